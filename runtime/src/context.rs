@@ -1,0 +1,105 @@
+//! The state and the calls that pass between a routine and its host.
+
+use std::mem::offset_of;
+
+/// The world outside a running routine. The interpreter calls it exactly as generated code does.
+pub trait Host<V = u64> {
+    /// Takes a printed value, given the fuel left and the position of the printing instruction.
+    /// Returns whether to go on.
+    fn print(&mut self, value: V, fuel: i64, position: u32) -> bool;
+    /// The next value of the input stream.
+    fn read(&mut self) -> V;
+    /// Called when the fuel is negative. Returns the new fuel, which stops the run if still negative.
+    fn refuel(&mut self, fuel: i64) -> i64;
+}
+
+/// Why a routine returned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Exit {
+    /// It ran off the end of its code.
+    Finished,
+    /// It met an instruction that halts.
+    Halted,
+    /// An operation faulted.
+    Fault,
+    /// The head was about to leave the tape.
+    LeftTape,
+    /// The host stopped it.
+    Stopped,
+}
+
+impl Exit {
+    pub(crate) fn from_code(code: u32) -> Self {
+        [Self::Finished, Self::Halted, Self::Fault, Self::LeftTape, Self::Stopped][code as usize]
+    }
+}
+
+/// Where a run stands, before it starts and after it returns.
+#[derive(Debug, Clone, Copy)]
+pub struct Cursor {
+    /// Steps that jumps may still spend.
+    pub fuel: i64,
+    /// The index of the cell under the head.
+    pub head: usize,
+    /// The index of an IR instruction. Generated code always starts at 0.
+    pub pc: usize,
+}
+
+/// What generated code sees of a run. It reads and writes the fields at the offsets given here.
+#[repr(C)]
+pub struct Context<'a> {
+    pub(crate) fuel: i64,
+    pub(crate) pc: usize,
+    pub(crate) head: *mut u64,
+    first: *mut u64,
+    last: *mut u64,
+    print: extern "C" fn(&mut Self, u64, i64, u32) -> u32,
+    read: extern "C" fn(&mut Self) -> u64,
+    refuel: extern "C" fn(&mut Self, i64) -> i64,
+    host: &'a mut dyn Host,
+}
+
+impl<'a> Context<'a> {
+    /// The fuel, read on entry and written on exit.
+    pub const FUEL: i32 = offset_of!(Self, fuel) as i32;
+    /// The index of the IR instruction that ended the run, written on exit.
+    pub const PC: i32 = offset_of!(Self, pc) as i32;
+    /// The address of the cell under the head, read on entry and written on exit.
+    pub const HEAD: i32 = offset_of!(Self, head) as i32;
+    /// The address of the first cell that the head may visit.
+    pub const FIRST: i32 = offset_of!(Self, first) as i32;
+    /// The address of the last cell that the head may visit.
+    pub const LAST: i32 = offset_of!(Self, last) as i32;
+    /// [`Host::print`], with the context as its first argument.
+    pub const PRINT: i32 = offset_of!(Self, print) as i32;
+    /// [`Host::read`], with the context as its argument.
+    pub const READ: i32 = offset_of!(Self, read) as i32;
+    /// [`Host::refuel`], with the context as its first argument.
+    pub const REFUEL: i32 = offset_of!(Self, refuel) as i32;
+
+    /// `cells` is the address of a tape of `length` cells, margins included.
+    pub(crate) fn new(cursor: Cursor, cells: *mut u64, length: usize, host: &'a mut dyn Host) -> Self {
+        // A panic in one of these aborts, so it never unwinds through generated code.
+        extern "C" fn print(context: &mut Context, value: u64, fuel: i64, position: u32) -> u32 {
+            context.host.print(value, fuel, position).into()
+        }
+        extern "C" fn read(context: &mut Context) -> u64 {
+            context.host.read()
+        }
+        extern "C" fn refuel(context: &mut Context, fuel: i64) -> i64 {
+            context.host.refuel(fuel)
+        }
+        Self {
+            fuel: cursor.fuel,
+            pc: 0,
+            head: cells.wrapping_add(cursor.head),
+            first: cells.wrapping_add(crate::TAPE_MARGIN),
+            last: cells.wrapping_add(length).wrapping_sub(crate::TAPE_MARGIN + 1),
+            print,
+            read,
+            refuel,
+            host,
+        }
+    }
+}

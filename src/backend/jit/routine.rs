@@ -1,0 +1,315 @@
+//! Translating code with loops, faults, a tape and an exact step counter.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Type, Value, types};
+use cranelift_frontend::Variable;
+use levin_jit_runtime::{Context, Exit};
+use rustc_hash::FxHashMap;
+
+use super::arithmetic::{Builder, Operand};
+use super::{Registers, address, translate_pure};
+use crate::ir::{Code, FIRST_TEMPORARY, Inst, Reg, Test};
+use crate::machine::Op;
+
+const CELL: i32 = size_of::<u64>() as i32;
+
+/// The machine's state is in variables. A temporary never outlives its straight-line code.
+struct Variables {
+    state: Vec<Variable>,
+    written: Vec<Reg>,
+    temporaries: FxHashMap<Reg, Value>,
+}
+
+impl Registers for Variables {
+    fn get(&mut self, builder: &mut Builder, reg: Reg) -> Value {
+        match self.state.get(usize::from(reg)) {
+            Some(&variable) => builder.function.use_var(variable),
+            None => self.temporaries[&reg],
+        }
+    }
+
+    fn set(&mut self, builder: &mut Builder, reg: Reg, value: Value) {
+        if let Some(&variable) = self.state.get(usize::from(reg)) {
+            builder.function.def_var(variable, value);
+            if !self.written.contains(&reg) {
+                self.written.push(reg);
+            }
+        } else {
+            self.temporaries.insert(reg, value);
+        }
+    }
+}
+
+struct Translator<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    registers: Variables,
+    context: Value,
+    fuel: Variable,
+    head: Variable,
+    /// The addresses of the ends of the tape.
+    first: Value,
+    last: Value,
+    /// The body and the exit of each open loop.
+    loops: Vec<(Block, Block)>,
+    /// Both take the exit code and the index of the operation. The first saves the registers too.
+    complete: Block,
+    abandon: Block,
+    pc: usize,
+}
+
+pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], code: &Code) {
+    let mut variable = |base, offset| {
+        let variable = builder.function.declare_var(types::I64);
+        // These loads cannot fail or be overtaken by a store, so the unused ones can be dropped.
+        let value = builder.function.ins().load(types::I64, MemFlagsData::trusted(), base, offset);
+        builder.function.def_var(variable, value);
+        (variable, value)
+    };
+    let state = (0..FIRST_TEMPORARY).map(|reg| variable(frame, address(reg)).0).collect();
+    let [fuel, head, first, last] =
+        [Context::FUEL, Context::HEAD, Context::FIRST, Context::LAST].map(|offset| variable(context, offset));
+    let [complete, abandon] = [(); 2].map(|()| {
+        let block = builder.function.create_block();
+        builder.function.append_block_param(block, types::I32);
+        builder.function.append_block_param(block, types::I64);
+        block
+    });
+    let mut translator = Translator {
+        builder,
+        registers: Variables { state, written: Vec::new(), temporaries: FxHashMap::default() },
+        context,
+        fuel: fuel.0,
+        head: head.0,
+        first: first.1,
+        last: last.1,
+        loops: Vec::new(),
+        complete,
+        abandon,
+        pc: 0,
+    };
+    for (&inst, &position) in code.insts.iter().zip(&code.positions) {
+        translator.inst(inst, position);
+        translator.pc += 1;
+    }
+    translator.leave(complete, Exit::Finished);
+    translator.epilogue(frame);
+}
+
+impl Translator<'_, '_> {
+    fn inst(&mut self, inst: Inst, position: u32) {
+        let mut fault = None;
+        let checked = |builder: &mut Builder, op, a, b| {
+            let value;
+            (value, fault) = builder.apply_checked(op, a, b);
+            value
+        };
+        if translate_pure(self.builder, &mut self.registers, inst, checked) {
+            if let Some(fault) = fault {
+                self.exit_when(fault, true, Exit::Fault);
+            }
+            return;
+        }
+        match inst {
+            Inst::Require { value } => {
+                let value = self.get(value);
+                self.exit_when(value, false, Exit::Fault);
+            }
+            Inst::Load { to, offset } => {
+                let value = self.load(offset);
+                self.registers.set(self.builder, to, value);
+            }
+            Inst::Store { from, offset } => {
+                let value = self.get(from);
+                self.store(value, offset);
+            }
+            Inst::Bump { offset, by } => {
+                let old = self.load(offset);
+                let new = self.builder.apply(Op::Add, old, Operand::Constant(by));
+                self.store(new, offset);
+            }
+            Inst::Reach { low, high, guard } => self.reach(low, high, guard),
+            Inst::Move { by } => self.add(self.head, i64::from(by) * i64::from(CELL)),
+            Inst::Print { value } => {
+                let (value, fuel) = (self.get(value), self.builder.function.use_var(self.fuel));
+                let position = self.builder.function.ins().iconst(types::I32, i64::from(position));
+                let wanted = self.call(Context::PRINT, &[value, fuel, position], types::I32);
+                self.exit_when(wanted, false, Exit::Stopped);
+            }
+            Inst::Read { to } => {
+                let value = self.call(Context::READ, &[], types::I64);
+                self.registers.set(self.builder, to, value);
+            }
+            Inst::Charge { passes, steps } => {
+                let (passes, fuel) = (self.get(passes), self.builder.function.use_var(self.fuel));
+                let further = self.builder.function.ins().iadd_imm_s(passes, -1);
+                let spent = self.builder.function.ins().imul_imm_s(further, i64::from(steps));
+                let fuel = self.builder.function.ins().isub(fuel, spent);
+                self.builder.function.def_var(self.fuel, fuel);
+            }
+            Inst::Open { test, steps, .. } => self.open(test, steps),
+            Inst::Close { test, .. } => self.close(test),
+            Inst::Halt { .. } => {
+                self.leave(self.complete, Exit::Halted);
+                let unreachable = self.builder.function.create_block();
+                self.enter(unreachable);
+            }
+            _ => unreachable!("{inst:?} is pure"),
+        }
+    }
+
+    /// A pass is charged at the top of the body, so that neither jump needs a block of its own.
+    fn open(&mut self, test: Test, steps: u32) {
+        if let Test::Count(index) = test {
+            let zero = self.builder.constant(0);
+            self.registers.set(self.builder, index, zero);
+        }
+        let (body, after) = (self.builder.function.create_block(), self.builder.function.create_block());
+        self.add(self.fuel, steps.into());
+        let holds = self.holds(test);
+        self.builder.function.ins().brif(holds, body, &[], after, &[]);
+        self.loops.push((body, after));
+        self.enter(body);
+        self.add(self.fuel, -i64::from(steps));
+    }
+
+    fn close(&mut self, test: Test) {
+        let (body, after) = self.loops.pop().expect("jumps are paired");
+        let [again, refuel] = [(); 2].map(|()| self.builder.function.create_block());
+        let holds = self.holds(test);
+        self.builder.function.ins().brif(holds, again, &[], after, &[]);
+
+        self.enter(again);
+        let fuel = self.builder.function.use_var(self.fuel);
+        let empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+        self.builder.function.ins().brif(empty, refuel, &[], body, &[]);
+
+        self.builder.function.set_cold_block(refuel);
+        self.enter(refuel);
+        let fuel = self.call(Context::REFUEL, &[fuel], types::I64);
+        self.builder.function.def_var(self.fuel, fuel);
+        let empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+        let resumed = self.exit_when(empty, true, Exit::Stopped);
+        self.builder.function.set_cold_block(resumed);
+        self.builder.function.ins().jump(body, &[]);
+        self.builder.function.seal_block(body);
+        self.enter(after);
+    }
+
+    fn holds(&mut self, test: Test) -> Value {
+        match test {
+            Test::Register(reg) => self.get(reg),
+            Test::Cell(offset) => self.load(offset),
+            Test::Count(index) => {
+                let (done, count) = (self.get(index), self.get(index + 1));
+                let next = self.builder.function.ins().iadd_imm_s(done, 1);
+                self.registers.set(self.builder, index, next);
+                self.builder.less(done, count, false)
+            }
+        }
+    }
+
+    fn reach(&mut self, low: i32, high: i32, guard: Option<Reg>) {
+        let ends = [(low, IntCC::SignedLessThan, self.first), (high, IntCC::SignedGreaterThan, self.last)];
+        for (offset, beyond, end) in ends.into_iter().filter(|end| end.0 != 0) {
+            let head = self.builder.function.use_var(self.head);
+            let cell = self.builder.function.ins().iadd_imm_s(head, i64::from(offset) * i64::from(CELL));
+            let outside = self.builder.function.ins().icmp(beyond, cell, end);
+            let Some(guard) = guard else {
+                self.exit_when(outside, true, Exit::LeftTape);
+                continue;
+            };
+            let [doubt, next] = [(); 2].map(|()| self.builder.function.create_block());
+            self.builder.function.ins().brif(outside, doubt, &[], next, &[]);
+            self.builder.function.set_cold_block(doubt);
+            self.builder.function.switch_to_block(doubt);
+            let guard = self.get(guard);
+            let harmless = self.exit_when(guard, true, Exit::LeftTape);
+            self.builder.function.set_cold_block(harmless);
+            self.builder.function.ins().jump(next, &[]);
+            self.builder.function.switch_to_block(next);
+        }
+    }
+
+    fn epilogue(&mut self, frame: Value) {
+        self.enter(self.complete);
+        for reg in self.registers.written.clone() {
+            let value = self.get(reg);
+            self.builder.function.ins().store(MemFlagsData::trusted(), value, frame, address(reg));
+        }
+        let arguments: Vec<_> = self.builder.function.block_params(self.complete)[..2]
+            .iter()
+            .map(|&value| value.into())
+            .collect();
+        self.builder.function.ins().jump(self.abandon, &arguments);
+
+        self.enter(self.abandon);
+        let &[exit, pc, ..] = self.builder.function.block_params(self.abandon) else {
+            unreachable!("it has both")
+        };
+        let [fuel, head] = [self.fuel, self.head].map(|variable| self.builder.function.use_var(variable));
+        for (value, offset) in [(pc, Context::PC), (fuel, Context::FUEL), (head, Context::HEAD)] {
+            self.builder.function.ins().store(MemFlagsData::trusted(), value, self.context, offset);
+        }
+        self.builder.function.ins().return_(&[exit]);
+    }
+
+    /// Leaves the routine if the truth of `condition` is `when`. Returns the block where it goes on.
+    fn exit_when(&mut self, condition: Value, when: bool, exit: Exit) -> Block {
+        let [cold, next] = [(); 2].map(|()| self.builder.function.create_block());
+        let (yes, no) = if when { (cold, next) } else { (next, cold) };
+        self.builder.function.ins().brif(condition, yes, &[], no, &[]);
+        self.builder.function.set_cold_block(cold);
+        self.builder.function.seal_block(cold);
+        self.builder.function.switch_to_block(cold);
+        self.leave(self.abandon, exit);
+        self.builder.function.seal_block(next);
+        self.builder.function.switch_to_block(next);
+        next
+    }
+
+    fn leave(&mut self, through: Block, exit: Exit) {
+        let exit = self.builder.function.ins().iconst(types::I32, exit as i64);
+        let pc = self.builder.constant(self.pc as u64);
+        self.builder.function.ins().jump(through, &[exit.into(), pc.into()]);
+    }
+
+    /// Continues in a block that what came just before need not dominate.
+    fn enter(&mut self, block: Block) {
+        self.builder.divisions.clear();
+        self.builder.function.switch_to_block(block);
+    }
+
+    fn call(&mut self, function: i32, arguments: &[Value], result: Type) -> Value {
+        let builder = &mut self.builder.function;
+        let arguments: Vec<Value> = std::iter::once(self.context).chain(arguments.iter().copied()).collect();
+        let mut signature = Signature::new(builder.func.signature.call_conv);
+        signature
+            .params
+            .extend(arguments.iter().map(|&value| AbiParam::new(builder.func.dfg.value_type(value))));
+        signature.returns.push(AbiParam::new(result));
+        let signature = builder.import_signature(signature);
+        let callee = builder.ins().load(types::I64, MemFlagsData::trusted(), self.context, function);
+        let call = builder.ins().call_indirect(signature, callee, &arguments);
+        builder.inst_results(call)[0]
+    }
+
+    fn get(&mut self, reg: Reg) -> Value {
+        self.registers.get(self.builder, reg)
+    }
+
+    fn add(&mut self, variable: Variable, amount: i64) {
+        let old = self.builder.function.use_var(variable);
+        let new = self.builder.function.ins().iadd_imm_s(old, amount);
+        self.builder.function.def_var(variable, new);
+    }
+
+    fn load(&mut self, offset: i32) -> Value {
+        let head = self.builder.function.use_var(self.head);
+        self.builder.function.ins().load(types::I64, MemFlagsData::trusted(), head, offset * CELL)
+    }
+
+    fn store(&mut self, value: Value, offset: i32) {
+        let head = self.builder.function.use_var(self.head);
+        self.builder.function.ins().store(MemFlagsData::trusted(), value, head, offset * CELL);
+    }
+}

@@ -1,0 +1,34 @@
+//! Backends: the interpreter and the JIT. They run code and know nothing of priors or pruning.
+
+mod arithmetic;
+pub(crate) mod columns;
+mod engine;
+mod interpreter;
+mod jit;
+pub(crate) mod kernel;
+mod meter;
+mod run;
+mod state;
+mod tier;
+
+pub(crate) use arithmetic::Integers;
+pub(crate) use engine::{Engine, Routine};
+pub(crate) use interpreter::Watch;
+pub(crate) use meter::{MAX_STEPS, Run, Stop, Streams};
+pub use run::{Io, Outcome, RunOptions, Status};
+pub(crate) use state::State;
+
+/// The default for `compile_after`: interpreting this many steps takes as long as compiling a small loop.
+pub const COMPILE_AFTER: u64 = 70_000;
+
+/// What runs programs. The choice never changes a result.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// Native code, wherever compiling it pays.
+    #[default]
+    Jit,
+    /// The interpreter alone.
+    Interpreter,
+    /// The JIT, with every run of native code replayed on the interpreter.
+    Both,
+}

@@ -1,0 +1,81 @@
+//! The one error type of the library.
+
+use std::fmt::{self, Display};
+
+/// The result of anything that can refuse its input.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call failed. A program's fault is not an error but a [`Status`](crate::Status).
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A file, a program or an option is wrong.
+    #[error("{place}{cause}")]
+    Input {
+        /// Where the mistake is, as far as it is known.
+        place: Place,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The JIT and the interpreter disagreed, which is a bug. The text reproduces it.
+    #[error("the JIT and the interpreter disagree; please report this:\n{0}")]
+    Disagreement(String),
+}
+
+/// A position in the user's input.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The name of the file.
+    pub file: Option<String>,
+    /// The line, counted from 1.
+    pub line: Option<usize>,
+}
+
+impl Error {
+    /// An input error whose place is not known yet.
+    pub fn input(cause: impl Display) -> Self {
+        Self::Input { place: Place::default(), cause: cause.to_string() }
+    }
+
+    /// Names the line, unless one is named already.
+    #[must_use]
+    pub fn at_line(mut self, line: usize) -> Self {
+        if let Self::Input { place, .. } = &mut self {
+            place.line.get_or_insert(line);
+        }
+        self
+    }
+
+    /// Names the line of `text` that holds the byte at `offset`.
+    #[must_use]
+    pub(crate) fn at_offset(self, text: &str, offset: usize) -> Self {
+        self.at_line(1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: impl Display) -> Self {
+        if let Self::Input { place, .. } = &mut self {
+            place.file.get_or_insert_with(|| file.to_string());
+        }
+        self
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}, line {line}: "),
+            (Some(file), None) => write!(f, "{file}: "),
+            (None, Some(line)) => write!(f, "line {line}: "),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// Returns an input error with a formatted cause.
+macro_rules! refuse {
+    ($($cause:tt)*) => {
+        return Err($crate::Error::input(format!($($cause)*)))
+    };
+}
+pub(crate) use refuse;

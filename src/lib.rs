@@ -1,0 +1,18 @@
+//! Universal program search.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod backend;
+mod cancel;
+mod error;
+mod hash;
+mod ir;
+mod machine;
+mod stored;
+
+pub use backend::{Backend, COMPILE_AFTER, Io, Outcome, RunOptions, Status};
+pub use cancel::Cancel;
+pub use error::{Error, Place, Result};
+pub use machine::{Machine, Program, Word, parse_integer};
+pub use num_bigint::BigInt;

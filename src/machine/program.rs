@@ -1,0 +1,154 @@
+//! Programs, and their text.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::Num;
+
+use super::{Control, Effect, Expr, MAX_INPUTS, Machine, Shape, Spelling};
+use crate::{Error, Result};
+
+/// One instruction of a program. The derived order is the one that breaks ties.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Token {
+    /// An index into the machine's instructions.
+    Instruction(u8),
+    /// Pushes a word that the machine has no instruction for.
+    Literal(u64),
+}
+
+/// A well-formed program of some machine. It displays as its text.
+#[derive(Debug, Clone)]
+pub struct Program {
+    machine: Arc<Machine>,
+    tokens: Vec<Token>,
+}
+
+impl Machine {
+    /// What `token` does at a point that is, or is not, inside a loop.
+    pub(crate) fn effect(&self, token: Token, in_loop: bool) -> Cow<'_, Effect> {
+        match token {
+            Token::Instruction(index) => Cow::Borrowed(self.instructions[usize::from(index)].effect(in_loop)),
+            Token::Literal(bits) => Cow::Owned(Effect::constant(bits)),
+        }
+    }
+
+    /// The token that pushes a word.
+    pub(crate) fn constant(&self, bits: u64) -> Token {
+        self.find_constant(bits).map_or(Token::Literal(bits), Token::Instruction)
+    }
+}
+
+impl Program {
+    /// `tokens` must be well formed.
+    pub(crate) fn new(machine: Arc<Machine>, tokens: Vec<Token>) -> Self {
+        Self { machine, tokens }
+    }
+
+    /// Reads the text of a program.
+    pub fn parse(machine: &Machine, text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut tokens = Vec::new();
+        let mut shape = Shape::default();
+        let mut openers = Vec::new();
+        let offset = |name: &str| name.as_ptr().addr() - text.as_ptr().addr();
+        let misfit = |name: &str, position: usize, cause| {
+            Error::input(format!("`{name}` (instruction {}): {cause}", position + 1))
+                .at_offset(text, offset(name))
+        };
+        let names: Box<dyn Iterator<Item = &str>> = match machine.spelling {
+            Spelling::Words => Box::new(text.split_whitespace()),
+            _ => Box::new(text.matches(|c: char| !c.is_whitespace())),
+        };
+        for name in names {
+            let token = match machine.find(name) {
+                Some(index) => Ok(Token::Instruction(index)),
+                None if machine.spelling == Spelling::Commented => continue,
+                None => match parse_integer(name).filter(|_| machine.has_literals()) {
+                    Some(value) => machine.word.fit(&value).map(|bits| machine.constant(bits)),
+                    None => Err(machine.unknown(name)),
+                },
+            };
+            let token = token.map_err(|error| error.at_offset(text, offset(name)))?;
+            let effect = machine.effect(token, shape.in_loop());
+            shape.advance(machine, &effect).map_err(|cause| misfit(name, tokens.len(), cause))?;
+            if effect.opens() {
+                openers.push((name, tokens.len()));
+            }
+            openers.truncate(shape.loops.len());
+            tokens.push(token);
+        }
+        shape.check_end(machine).map_err(|cause| match openers.last() {
+            Some(&(name, position)) => misfit(name, position, cause),
+            None => Error::input(cause),
+        })?;
+        Ok(Self::new(Arc::new(machine.clone()), tokens))
+    }
+
+    /// The machine that the program is written for.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The number of instructions.
+    pub fn length(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// The number of inputs that the program needs: one more than the last that it names.
+    pub fn inputs(&self) -> usize {
+        let named =
+            |number| self.effects().any(|effect| effect.mentions(|expr| *expr == Expr::Input(number)));
+        (0..MAX_INPUTS).rfind(|&number| named(number)).map_or(0, |last| last + 1)
+    }
+
+    pub(crate) fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    /// What each instruction does where it stands.
+    pub(crate) fn effects(&self) -> impl Iterator<Item = Cow<'_, Effect>> {
+        let mut nesting = 0;
+        self.tokens.iter().map(move |&token| {
+            let effect = self.machine.effect(token, nesting > 0);
+            nesting += usize::from(effect.opens());
+            nesting -= usize::from(effect.control == Control::Close);
+            effect
+        })
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, &token) in self.tokens.iter().enumerate() {
+            if position > 0 && self.machine.spelling == Spelling::Words {
+                f.write_str(" ")?;
+            }
+            match token {
+                Token::Instruction(index) => {
+                    f.write_str(&self.machine.instructions[usize::from(index)].name)?
+                }
+                Token::Literal(bits) => write!(f, "{}", self.machine.word.decode(bits))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads an integer with an optional sign, in decimal or after `0x` or `0b`.
+pub fn parse_integer(text: &str) -> Option<BigInt> {
+    let negative = text.strip_prefix(['-', '\u{2212}']);
+    let unsigned = negative.or(text.strip_prefix('+')).unwrap_or(text);
+    let (radix, digits) = match unsigned.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (16, digits),
+        Some(("0b" | "0B", digits)) => (2, digits),
+        _ => (10, unsigned),
+    };
+    if !digits.chars().all(|c| c.is_digit(radix)) {
+        return None;
+    }
+    let magnitude = BigInt::from(BigUint::from_str_radix(digits, radix).ok()?);
+    Some(if negative.is_some() { -magnitude } else { magnitude })
+}

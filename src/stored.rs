@@ -1,0 +1,30 @@
+//! Reading the versioned TOML files that users keep.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::refuse;
+use crate::{Error, Result};
+
+/// The newest version of the machine and prior formats.
+pub(crate) const FORMAT: u32 = 1;
+
+/// Parses `text`, whose own version `format` returns.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str, format: impl Fn(&T) -> u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+    }
+    let parsed = toml::from_str::<T>(text);
+    // A file of a later version may not parse at all, and then its version is the cause to name.
+    let version = match &parsed {
+        Ok(file) => format(file),
+        Err(_) => toml::from_str::<Header>(text).map_or(FORMAT, |header| header.format),
+    };
+    if version != FORMAT {
+        refuse!("the file has format {version}, and this version of levin reads format {FORMAT}");
+    }
+    parsed.map_err(|error| {
+        Error::input(error.message()).at_offset(text, error.span().map_or(0, |span| span.start))
+    })
+}
