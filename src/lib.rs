@@ -10,9 +10,11 @@ mod hash;
 mod ir;
 mod machine;
 mod stored;
+mod table;
 
 pub use backend::{Backend, COMPILE_AFTER, Io, Outcome, RunOptions, Status};
 pub use cancel::Cancel;
 pub use error::{Error, Place, Result};
 pub use machine::{Machine, Program, Word, parse_integer};
 pub use num_bigint::BigInt;
+pub use table::{Row, Table};

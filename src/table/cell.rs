@@ -1,0 +1,92 @@
+//! The value of one cell.
+
+use num_bigint::BigInt;
+
+use crate::error::refuse;
+use crate::{Result, parse_integer};
+
+/// Converting digits takes quadratic time, so longer cells are refused unread.
+const MAX_DIGITS: usize = 4000;
+/// A float holds every integer of this many bits, and only some longer ones.
+const FLOAT_BITS: u64 = 53;
+const SIGNS: [char; 3] = ['+', '-', '\u{2212}'];
+
+/// The integer in a cell, or why there is none.
+pub(super) fn value(cell: &str) -> Result<BigInt> {
+    if cell.bytes().filter(u8::is_ascii_hexdigit).count() > MAX_DIGITS {
+        refuse!("{} has more than {MAX_DIGITS} digits", quoted(cell));
+    }
+    if let Some(value) = parse_integer(cell).or_else(|| truth(cell).map(BigInt::from)) {
+        return Ok(value);
+    }
+    if is_grouped(cell) {
+        refuse!("{} has a thousands separator or a decimal mark; write plain digits", quoted(cell));
+    }
+    let Some(Decimal { whole, fraction, exponent }) = Decimal::parse(cell) else {
+        refuse!("{} is not an integer", quoted(cell));
+    };
+    if exponent < 0 || fraction.bytes().skip(exponent as usize).any(|digit| digit != b'0') {
+        refuse!("{} is not a whole number", quoted(cell));
+    }
+    let digits = fraction.get(..exponent as usize);
+    match digits.and_then(|digits| parse_integer(&format!("{whole}{digits}"))) {
+        Some(value) if value.bits() <= FLOAT_BITS => Ok(value),
+        _ => refuse!("{} may have been rounded; write it as an integer, with all its digits", quoted(cell)),
+    }
+}
+
+/// Whether the text is a number of any kind, and so no name.
+pub(super) fn is_number(text: &str) -> bool {
+    is_grouped(text) || Decimal::parse(text).is_some() || value(text).is_ok()
+}
+
+/// Whether the text starts as a number does.
+pub(super) fn starts_as_number(text: &str) -> bool {
+    text.trim_start_matches(SIGNS).starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The text as a message shows it.
+pub(super) fn quoted(text: &str) -> String {
+    let shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(40).is_some() { "..." } else { "" })
+}
+
+fn truth(cell: &str) -> Option<usize> {
+    ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word))
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `1,000` and `1.000` each mean a thousand in some countries and one in others.
+fn is_grouped(cell: &str) -> bool {
+    let mut groups = cell.trim_start_matches(SIGNS).split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
+    let first = groups.next().unwrap_or_default();
+    (1..=3).contains(&first.len())
+        && is_digits(first)
+        && !first.starts_with('0')
+        && groups.clone().next().is_some()
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+}
+
+/// A number as programs print floats: `5.0`, `5,0` or `5.00e+00`.
+struct Decimal<'a> {
+    /// With its sign.
+    whole: &'a str,
+    fraction: &'a str,
+    exponent: i32,
+}
+
+impl<'a> Decimal<'a> {
+    fn parse(cell: &'a str) -> Option<Self> {
+        let (mantissa, exponent) = cell.split_once(['e', 'E']).unwrap_or((cell, "0"));
+        let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+        let unsigned = whole.strip_prefix(SIGNS).unwrap_or(whole);
+        (is_digits(unsigned) && is_digits(fraction) && unsigned.len() + fraction.len() > 0).then_some(Self {
+            whole,
+            fraction,
+            exponent: exponent.parse().ok()?,
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! Tables are read as people save them, or refused with the line, the value and the cause.
+
+use levin_jit::{BigInt, Error, Table};
+
+fn parse(text: &str) -> Table {
+    Table::parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+fn names(table: &Table) -> Vec<&str> {
+    table.inputs.iter().chain([&table.output]).map(String::as_str).collect()
+}
+
+fn values(table: &Table) -> Vec<Vec<BigInt>> {
+    table.rows.iter().map(|row| row.inputs.iter().chain([&row.output]).cloned().collect()).collect()
+}
+
+#[track_caller]
+fn assert_refused(text: &str, line: usize, parts: &[&str]) {
+    let Err(Error::Input { place, cause }) = Table::parse(text) else { panic!("{text:?} was accepted") };
+    assert_eq!(place.line, Some(line), "{text:?}: {cause}");
+    assert!(parts.iter().all(|part| cause.contains(part)), "{text:?}: {cause}");
+}
+
+#[test]
+fn every_layout_gives_the_clean_table() {
+    let expected = [[12, 18, 6], [-7, 0, 1]].map(|row| row.map(BigInt::from));
+    for text in [
+        "x,y,out\n12,18,6\n-7,0,1\n",
+        "12,18,6\n-7,0,1",
+        "x;y;out\r\n12;18;6\r\n-7;0;1\r\n",
+        "x\ty\tout\r12\t18\t6\r-7\t0\t1\r",
+        "  x   y  out\n 12  18    6\n -7   0    1  \n",
+        "x, y, out\n12,\t18,\t6\n -7 , 0 , 1\n",
+        "\u{feff}12,18,6\n-7,0,1\n",
+        "\u{feff}sep=;\nx;y;out\n12;18;6\n-7;0;1\n",
+        "sep=|\nx|y|out\n12|18|6\n-7|0|1\n",
+        "\"x\",\"y\",\"out\"\n\"12\",\"18\",\"6\"\n\"-7\", \"0\", \"1\"\n",
+        "\"12\" \"18\" \"6\"\n\"-7\" \"0\" \"1\"\n",
+        "x,y,out,,\n12,18,6,,\n-7,0,1,\n",
+        ",,,\n,x,y,out\n,12,18,6\n,-7,0,1\n",
+        "\nx,y,out\n\n12,18,6\n,,\n \t\n-7,0,1\n,,\n\n",
+        "# \"note\nx,y,out\n#1,2,3\n12,18,6 # six\n  # a, b\n-7,0,1\n####\n",
+        "Table 1,,\nExported,2024-01-05\n\nx,y,out\n12,18,6\n-7,0,1\n",
+        "Results, by hand, 3rd try\n\nx,y,out\n12,18,6\n-7,0,1\n",
+        "Results of 2024\n12,18,6\n-7,0,1\n",
+        "Some results that we like\nx y out\n12 18 6\n-7 0 1\n",
+        "\"Unclosed title\n12,18,6\n\"-7\",0,1\n",
+        ",x,y,out\n0,12,18,6\n1,-7,0,1\n",
+        "\tx\ty\tout\n0\t12\t18\t6\n1\t-7\t0\t1\n",
+        "Unnamed: 0,x,y,out\n0,12,18,6\n1,-7,0,1\n",
+        "\"\",\"x\",\"y\",\"out\"\n\"1\",12,18,6\n\"2\",-7,0,1\n",
+        "#,x,y,out\n1,12,18,6\n2,-7,0,1\n",
+        "12.0,+18,6.00\n\u{2212}7,0.000,1.\n",
+        "12,0;18,0;6,0\n-7,0;0,0;1,0\n",
+        "0xC,0X12,0b110\n-0x7,False,TRUE\n",
+        "\u{a0}12\u{a0},18\u{202f},6\n-7,\u{a0}0,1\n",
+        "1.200000e+01 1.800000e+01 6.000000e+00\n-7.000000e+00 0.000000e+00 1.000000e+00\n",
+    ] {
+        let table = parse(text);
+        assert_eq!(names(&table), ["x", "y", "out"], "{text:?}");
+        assert_eq!(values(&table), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn columns_keep_their_names() {
+    for (text, expected) in [
+        ("Größe (cm),année 1\n1,2", ["Größe (cm)", "année 1"]),
+        ("n,2^n\n1,2", ["n", "2^n"]),
+        ("a, b;c\n1;2", ["a, b", "c"]),
+        ("\"a, b\",\"wrapped\nname\"\n1,2", ["a, b", "wrapped name"]),
+        ("\"the input\" result\n1 2", ["the input", "result"]),
+        ("input 1   the result\n1         2", ["input 1", "the result"]),
+    ] {
+        assert_eq!(names(&parse(text)), expected);
+    }
+    assert_eq!(names(&parse("1 2 3 4 5 6 7 8 9")), ["x", "y", "z", "w", "u", "v", "x7", "x8", "out"]);
+}
+
+#[test]
+fn rows_know_their_lines() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = "sep=,\nTitle\n\n\"a\nb\",c\n# note\n1,2\n\n\n,\n3,4\n".replace('\n', ending);
+        assert_eq!(parse(&text).rows.iter().map(|row| row.line).collect::<Vec<_>>(), [7, 11]);
+    }
+}
+
+#[test]
+fn a_wrong_cell_is_named_in_any_row() {
+    for (cell, cause) in [
+        ("abc", "not an integer"),
+        ("1O", "not an integer"),
+        ("#N/A", "not an integer"),
+        ("####", "not an integer"),
+        ("2.5", "not a whole number"),
+        ("1e-3", "not a whole number"),
+        ("\"1,000\"", "thousands"),
+        ("1.000", "thousands"),
+        ("1\u{a0}000", "thousands"),
+        ("1.2E+17", "rounded"),
+        ("9007199254740992.0", "rounded"),
+    ] {
+        let parts = [cell.trim_matches('"'), cause];
+        for row in [format!("{cell},2"), format!("2,{cell}")] {
+            assert_refused(&format!("{row}\n3,4\n"), 1, &parts);
+            assert_refused(&format!("{row}\n"), 1, &parts);
+            assert_refused(&format!("x,out\n{row}\n3,4\n"), 2, &parts);
+            assert_refused(&format!("Title\n{row}\n3,4\n"), 2, &parts);
+            assert_refused(&format!("x,out\n3,4\n\n{row}\n"), 4, &parts);
+        }
+    }
+}
+
+#[test]
+fn a_wrong_shape_is_named() {
+    assert_refused("x,y,out\n1,2,3\n4,5\n", 3, &["`4,5`", "2 value", "line 1 has 3"]);
+    assert_refused("x,out\n1,2\n1,000,5\n", 3, &["`1,000,5`", "3 value"]);
+    assert_refused("x,out\n1,2,3\n", 2, &["3 value", "line 1 has 2"]);
+    assert_refused("x,y,out\n1,,3\n", 2, &["`1,,3`", "empty cell in column 2"]);
+    assert_refused("x,y,out\n1,2,\n", 2, &["empty cell in column 3"]);
+    assert_refused("x,y,out\n,2,3\n", 2, &["empty cell in column 1"]);
+    assert_refused("1\t2\t3\n1\t\t3\t4\n", 2, &["empty cell in column 2"]);
+    assert_refused("x,out\n1,2\nx,out\n3,4\n", 3, &["`x`"]);
+    assert_refused("x,out\n1,2\n\"3,4\n5,6\n", 3, &["3,4"]);
+    assert_refused("n,n\n1,2\n", 1, &["two columns", "`n`"]);
+    assert_refused(",x,out\n0,1,2\n5,3,4\n", 3, &["no name", "`5`"]);
+    assert_refused("out\n1\n2\n", 2, &["one column"]);
+    assert_refused(",out\n0,1\n1,2\n", 1, &["one column"]);
+    for text in ["", "\n,,\n", "# note", "x,out\n"] {
+        assert_refused(text, 1, &["no rows"]);
+    }
+}
+
+#[test]
+fn a_first_row_with_a_typo_is_no_header_or_title() {
+    for row in ["l,2", "1O,2O", "1m2", "1/2", "1.2", "1 2", "1;2"] {
+        assert_refused(&format!("{row}\n3,4\n5,6\n"), 1, &[]);
+        assert_refused(&format!("x,out\n{row}\n3,4\n5,6\n"), 2, &[]);
+    }
+    assert_refused("x,out\none,two\n3,4\n", 2, &["`one,two`", "line 1"]);
+}
+
+#[test]
+fn one_changed_character_never_loses_a_row() {
+    for clean in ["x,y,out\n10,2,3\n4,5,6\n", "10,2\n4,5\n", "10 2\n4 5\n", "x;out\n1;2\n4;5\n"] {
+        for (position, _) in clean.match_indices(|c| c != '\n') {
+            for typo in ["", "l", "O", ".", ",", ";", " ", "\t", "\"", "-", "é"] {
+                let text = format!("{}{typo}{}", &clean[..position], &clean[position + 1..]);
+                match Table::parse(&text) {
+                    Ok(table) => assert_eq!(table.rows.len(), 2, "{text:?}"),
+                    Err(error) => assert!(error.to_string().starts_with("line "), "{text:?}: {error}"),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn cells_have_at_most_4000_digits() {
+    let longest = "9".repeat(4000);
+    assert_eq!(parse(&format!("1,-{longest}")).rows[0].output.to_string(), format!("-{longest}"));
+    for digits in [4001, 5_000_000] {
+        assert_refused(&format!("1,{}", "9".repeat(digits)), 1, &["999...`", "4000 digits"]);
+    }
+}
+
+#[test]
+fn a_long_table_is_read_whole() {
+    let text: String = (0..100_000u64).map(|n| format!("{n},{}\n", n * n)).collect();
+    let table = parse(&text);
+    assert_eq!(table.rows.len(), 100_000);
+    assert!(table.rows.iter().all(|row| row.inputs == [(row.line - 1).into()]));
+    assert!(table.rows.iter().all(|row| row.output == row.inputs[0].pow(2)));
+}
