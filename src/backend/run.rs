@@ -73,6 +73,8 @@ pub trait Io {
 struct Transcript<'a, V> {
     io: Option<&'a mut dyn Io>,
     inputs: Vec<V>,
+    /// A terminal may give more after its end, which a repeated run must not see.
+    ended: bool,
     output: Vec<V>,
     printed: usize,
     cancel: &'a Cancel,
@@ -80,7 +82,7 @@ struct Transcript<'a, V> {
 
 impl<'a, V: Clone + Default> Transcript<'a, V> {
     fn new(inputs: Vec<V>, io: Option<&'a mut dyn Io>, options: &'a RunOptions) -> Self {
-        Self { io, inputs, output: Vec::new(), printed: 0, cancel: &options.cancel }
+        Self { io, inputs, ended: false, output: Vec::new(), printed: 0, cancel: &options.cancel }
     }
 
     fn keep(&mut self, earlier: usize, value: V) -> bool {
@@ -132,8 +134,10 @@ impl Streams for Transcript<'_, u64> {
     }
 
     fn read(&mut self, earlier: usize) -> u64 {
-        if let Some(io) = self.io.as_mut().filter(|_| earlier == self.inputs.len()) {
-            self.inputs.extend(io.read());
+        if let Some(io) = self.io.as_mut().filter(|_| earlier == self.inputs.len() && !self.ended) {
+            let value = io.read();
+            self.ended = value.is_none();
+            self.inputs.extend(value);
         }
         self.inputs.get(earlier).copied().unwrap_or_default()
     }
