@@ -134,6 +134,13 @@ impl<'a> Parser<'a> {
             return Ok(Expr::Popped(position));
         }
         Ok(match token {
+            // The magnitude of the lowest signed word does not fit by itself.
+            "-" if let Some(bits) =
+                self.peek().and_then(parse_integer).and_then(|n| self.word.encode(&-n)) =>
+            {
+                self.next += 1;
+                Expr::Const(bits)
+            }
             "-" => match self.unary()? {
                 Expr::Const(bits) if !self.word.faults(Op::Sub, 0, bits) => {
                     Expr::Const(self.word.apply(Op::Sub, 0, bits))
