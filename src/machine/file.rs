@@ -123,7 +123,9 @@ fn effect(machine: &Machine, fields: Fields) -> Result<Effect> {
     };
     let popped: Vec<&str> = before.split([' ', '\t', ',']).filter(|name| !name.is_empty()).collect();
     for (position, name) in popped.iter().enumerate() {
-        if !name.starts_with(char::is_alphabetic) || popped[..position].contains(name) {
+        let is_name =
+            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if !is_name || popped[..position].contains(name) {
             refuse!("each popped value needs a name of its own, and `{name}` is none");
         }
     }
