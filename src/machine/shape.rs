@@ -102,6 +102,8 @@ impl Shape {
         match self.depth {
             1 => Ok(()),
             0 if machine.prints => Ok(()),
+            // With no way to leave a value, all that a program can do is halt.
+            0 if !machine.has_literals() && !machine.any_effect(|effect| !effect.pushes.is_empty()) => Ok(()),
             depth => Err(Misfit::Results(depth)),
         }
     }
