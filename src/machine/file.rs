@@ -29,7 +29,7 @@ struct File {
     tape: Option<Spanned<Tape>>,
     #[serde(default)]
     search: Defaults,
-    instructions: BTreeMap<Spanned<String>, Value>,
+    instructions: Spanned<BTreeMap<Spanned<String>, Value>>,
 }
 
 /// The long form of an instruction.
@@ -65,11 +65,13 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
         prints: false,
         instructions: Vec::new(),
     };
+    let heading = file.instructions.span().start;
     // The file's order breaks ties between programs.
-    let mut entries: Vec<_> = file.instructions.into_iter().collect();
+    let mut entries: Vec<_> = file.instructions.into_inner().into_iter().collect();
     entries.sort_by_key(|(name, _)| name.span().start);
     if !(1..=MAX_INSTRUCTIONS).contains(&entries.len()) {
-        refuse!("a machine has 1 to {MAX_INSTRUCTIONS} instructions");
+        let cause = format!("a machine has 1 to {MAX_INSTRUCTIONS} instructions");
+        return Err(Error::input(cause).at_offset(text, heading));
     }
     for (name, value) in entries {
         let instruction = instruction(&machine, name.get_ref(), value).map_err(|error| {

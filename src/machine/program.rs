@@ -82,7 +82,7 @@ impl Program {
         }
         shape.check_end(machine).map_err(|cause| match openers.last() {
             Some(&(name, position)) => misfit(name, position, cause),
-            None => Error::input(cause),
+            None => Error::input(cause).at_offset(text, text.trim_end().len()),
         })?;
         Ok(Self::new(Arc::new(machine.clone()), tokens))
     }
