@@ -1,0 +1,80 @@
+//! Programs as people read them, and as functions in other languages.
+//!
+//! A program is built once into a [`tree`], which a few passes tidy. The printers only spell it.
+
+mod build;
+mod c;
+mod code;
+mod foregone;
+mod inline;
+mod liveness;
+mod names;
+mod python;
+mod rust;
+mod simplify;
+mod tree;
+
+use crate::Program;
+use tree::{Function, Purpose};
+
+/// A language that programs can be written out in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// Python 3. A signed word becomes an unbounded integer.
+    Python,
+    /// Rust, edition 2021 or later.
+    Rust,
+    /// C11.
+    C,
+}
+
+impl Program {
+    /// The program in a notation close to Python, for a person to read. `names` are those of the inputs.
+    ///
+    /// Arithmetic is the machine's own, and `for i in 1..n` includes `n`.
+    ///
+    /// ```
+    /// use levin_jit::{Machine, Program};
+    ///
+    /// let program = Program::parse(&Machine::built_in("int")?, "x x 1 add mul 2 div")?;
+    /// assert_eq!(program.readable(&["n".into()]), "n * (n + 1) // 2");
+    /// # Ok::<(), levin_jit::Error>(())
+    /// ```
+    pub fn readable(&self, names: &[String]) -> String {
+        python::readable(&self.function(Purpose::Reading, names), names)
+    }
+
+    /// The source of a standalone function `f`, with one parameter for each of `names` and for any
+    /// further input that the program needs. A name is changed as far as the language requires.
+    ///
+    /// Wherever the program halts, `f` gives the same output; where it faults, `f` may do anything.
+    /// If the machine cannot print, `f` returns the result. Otherwise the output may be endless, so
+    /// `f` hands it over value by value: in Python it is a generator, and in Rust and C its last
+    /// parameter is a callback that takes a value and returns whether to go on.
+    ///
+    /// Python itself refuses loops that nest more than 20 deep.
+    pub fn emit(&self, language: Language, names: &[String]) -> String {
+        let function = self.function(Purpose::Running, names);
+        match language {
+            Language::Python => python::emit(&function, names),
+            Language::Rust => rust::emit(&foregone::hide(function), names),
+            Language::C => c::emit(&foregone::hide(function), names),
+        }
+    }
+
+    fn function(&self, purpose: Purpose, names: &[String]) -> Function {
+        let mut function = build::function(self, purpose, names.len().max(self.inputs()));
+        loop {
+            let before = function.body.clone();
+            simplify::simplify(&mut function);
+            liveness::drop_dead_code(&mut function);
+            if function.body == before {
+                break;
+            }
+        }
+        inline::inline(&mut function);
+        liveness::reuse_variables(&mut function);
+        simplify::spell_out_tests(&mut function);
+        function
+    }
+}
