@@ -16,8 +16,6 @@ pub(crate) const ENDED: usize = LANE_DEPTH;
 pub(crate) const RUNNING: usize = ENDED + LANE_DEPTH;
 /// The first groups of this column hold the operands that are the same in every lane.
 const SPLATS: usize = RUNNING + 1;
-/// The most temporaries that code for columns can have.
-pub(crate) const LANE_TEMPORARIES: usize = COLUMNS - SPLATS - 1;
 
 type Vector = [u64; GROUP];
 const VECTORS: usize = levin_jit_runtime::FRAME / GROUP;
@@ -42,6 +40,12 @@ fn column_of(reg: Reg) -> usize {
         Some(temporary) => SPLATS + 1 + usize::from(temporary),
         None => usize::from(reg - slot(0)),
     }
+}
+
+/// Whether there are columns enough for the temporaries of some code.
+pub(crate) fn fits(insts: &[Inst]) -> bool {
+    // Each operation takes at most one.
+    SPLATS + 1 + insts.len() <= COLUMNS
 }
 
 impl<'a> Vectors<'a> {

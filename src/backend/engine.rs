@@ -17,12 +17,19 @@ use crate::{Error, Result};
 
 /// Compiling one operation takes about as long as interpreting this many.
 const COMPILE_COST: u64 = 4000;
+/// A kernel is compiled this much sooner: it is quicker to translate, and slower to interpret,
+/// since no processor predicts so long a run of different operations.
+const KERNEL_EAGERNESS: u64 = 16;
 /// Cranelift's time grows faster than its input, so larger code stays on the interpreter.
 const MAX_COMPILED: usize = 100_000;
 /// By default, one in this many runs of compiled kernels is replayed on the interpreter.
 const REPLAY_PERIOD: u32 = 1024;
 /// Compiled code takes whole pages, and its module takes some memory too.
 const CODE_OVERHEAD: usize = 6 << 10;
+
+/// Changes code on its way to the JIT, or refuses it.
+#[cfg(test)]
+pub(crate) type Sabotage = fn(&mut Code) -> std::result::Result<(), String>;
 
 /// Code with loops, which is compiled once it has run for long enough.
 pub(crate) struct Routine {
@@ -35,10 +42,6 @@ pub(crate) struct Routine {
 impl Routine {
     pub fn new(code: Code, depth_before: usize, depth_after: usize) -> Self {
         Self { code, depths: (depth_before, depth_after), tier: Tier::default() }
-    }
-
-    pub fn is_compiled(&self) -> bool {
-        self.tier.native().is_some()
     }
 
     /// The memory that the routine takes, its compiled code included.
@@ -60,7 +63,7 @@ pub(crate) struct Engine {
     room: AtomicUsize,
     /// Lets a test make the JIT translate wrongly, or fail.
     #[cfg(test)]
-    pub sabotage: Option<fn(&mut Code) -> std::result::Result<(), String>>,
+    pub sabotage: Option<Sabotage>,
 }
 
 impl Engine {
@@ -104,7 +107,7 @@ impl Engine {
 
     fn interpret_kernel(&self, kernel: &Kernel, frame: &mut Frame, count: usize) {
         kernel.interpret(self.word, frame, count);
-        let threshold = self.threshold(&kernel.code);
+        let threshold = self.threshold(&kernel.code) / KERNEL_EAGERNESS;
         if self.backend != Backend::Interpreter && kernel.tier.until(threshold).is_some() {
             kernel.tier.warm(kernel.end(count) as u64, threshold, || {
                 let has_room = self.room.load(Relaxed) > 0;

@@ -8,11 +8,16 @@ use crate::machine::Op;
 
 /// Looks at the machine each time that a loop goes round, and may stop it.
 pub(crate) trait Watch<V> {
+    /// A loop tests this cell.
+    fn test(&mut self, cell: usize);
     /// `body` identifies the loop. Returns whether to go on.
     fn pass(&mut self, body: u32, registers: &[V], tape: &[V], head: usize) -> bool;
 }
 
 impl<V> Watch<V> for () {
+    #[inline(always)]
+    fn test(&mut self, _: usize) {}
+
     #[inline(always)]
     fn pass(&mut self, _: u32, _: &[V], _: &[V], _: usize) -> bool {
         true
@@ -66,7 +71,10 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
             ($test:expr) => {
                 match $test {
                     Test::Register(reg) => registers[at(reg)] != zero,
-                    Test::Cell(offset) => tape[cell(head, offset)] != zero,
+                    Test::Cell(offset) => {
+                        watch.test(cell(head, offset));
+                        tape[cell(head, offset)] != zero
+                    }
                     Test::Count(index) => {
                         let done = arithmetic.passes(&registers[at(index)]);
                         registers[at(index)] = arithmetic.constant(done.wrapping_add(1));

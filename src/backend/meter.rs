@@ -26,7 +26,7 @@ pub(crate) trait Streams<V = u64> {
 pub(crate) enum Stop {
     /// Control reached the end of the code.
     Finished,
-    /// Control skipped a loop whose end is not in the code.
+    /// The code is a lone opener, and control skipped its loop.
     Skipped,
     /// An instruction halted with so many values on the stack.
     Halted(u8),
@@ -154,7 +154,10 @@ impl<'a> Run<'a> {
 
         let passed = || self.code.positions[cursor.pc] + 1;
         let (stop, passed) = match exit {
-            Exit::Finished if cursor.pc > self.to.pc as usize => return Stop::Skipped,
+            Exit::Finished if cursor.pc > self.to.pc as usize => {
+                state.steps += 1;
+                return Stop::Skipped;
+            }
             Exit::Finished => (Stop::Finished, self.to.position),
             Exit::Halted => match self.code.insts[cursor.pc] {
                 Inst::Halt { depth } => (Stop::Halted(depth), passed()),

@@ -1,1 +1,79 @@
-fn main() {}
+//! The `levin` command: a thin layer over the library.
+
+#![forbid(unsafe_code)]
+
+mod input;
+mod machines;
+mod options;
+mod output;
+mod run;
+mod solve;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use levin_jit::{Cancel, Error};
+
+/// Finds the simplest fast program that fits your examples.
+#[derive(Parser)]
+#[command(name = "levin", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(Box<solve::Arguments>),
+    Run(run::Arguments),
+    Machines(machines::Arguments),
+}
+
+/// How a command that did its work ended.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    /// Nothing was found, or the program did not halt.
+    Short = 1,
+    Interrupted = 130,
+}
+
+/// Why a command could not do its work.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Library(#[from] Error),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] io::Error),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        Command::Solve(arguments) => solve::solve(&arguments, cli.json),
+        Command::Run(arguments) => run::run(&arguments, cli.json),
+        Command::Machines(arguments) => machines::machines(&arguments, cli.json),
+    };
+    match outcome {
+        Ok(exit) => ExitCode::from(exit as u8),
+        // Whoever reads the output has seen enough.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            output::note(format_args!("error: {failure}"));
+            ExitCode::from(if matches!(failure, Failure::Library(Error::Disagreement(_))) { 3 } else { 2 })
+        }
+    }
+}
+
+/// From now on Ctrl-C cancels the work, so that it can still report, instead of ending the process.
+fn cancel_on_interrupt() -> Cancel {
+    let cancel = Cancel::default();
+    let handle = cancel.clone();
+    // Without the handler, Ctrl-C still stops the process.
+    _ = ctrlc::set_handler(move || handle.cancel());
+    cancel
+}

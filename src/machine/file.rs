@@ -7,8 +7,8 @@ use toml::{Spanned, Value};
 
 use super::syntax::Parser;
 use super::{
-    Control, Defaults, Effect, Expr, Instruction, MAX_INSTRUCTIONS, Machine, Spelling, Tape, Word,
-    parse_integer,
+    Control, Defaults, Effect, Expr, Instruction, MAX_INPUTS, MAX_INSTRUCTIONS, Machine, Spelling, Tape,
+    Word, parse_integer,
 };
 use crate::error::refuse;
 use crate::{Error, Result, stored};
@@ -26,6 +26,8 @@ struct File {
     word: Spanned<String>,
     #[serde(default)]
     spelling: Spelling,
+    #[serde(default)]
+    bytes: bool,
     tape: Option<Spanned<Tape>>,
     #[serde(default)]
     search: Defaults,
@@ -48,6 +50,9 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
     let file: File = stored::parse(text, |file: &File| file.format)?;
     let word =
         Word::named(file.word.get_ref()).map_err(|error| error.at_offset(text, file.word.span().start))?;
+    if file.bytes && word.bits() != 8 {
+        return Err(Error::input("`bytes` needs the word u8").at_offset(text, file.word.span().start));
+    }
     if let Some(tape) = &file.tape {
         let Tape { cells, start } = *tape.get_ref();
         if start >= cells || cells > MAX_CELLS {
@@ -60,9 +65,11 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
         about: file.about,
         word,
         spelling: file.spelling,
+        bytes: file.bytes,
         tape: file.tape.map(Spanned::into_inner),
         defaults: file.search,
         prints: false,
+        inputs: 0,
         instructions: Vec::new(),
     };
     let heading = file.instructions.span().start;
@@ -79,6 +86,9 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
                 .at_offset(text, name.span().start)
         })?;
         machine.prints |= instruction.effects().any(Effect::prints);
+        for effect in instruction.effects() {
+            machine.inputs = machine.inputs.max(if effect.reads() { MAX_INPUTS } else { effect.inputs() });
+        }
         machine.instructions.push(instruction);
     }
     Ok(machine)

@@ -1,6 +1,6 @@
 //! What an instruction does. Everything downstream keys on this, never on names.
 
-use super::Op;
+use super::{MAX_INPUTS, Op};
 
 /// A value that an instruction computes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -109,6 +109,20 @@ impl Effect {
         self.pushes.iter().chain(acted).chain(tested).any(|expr| expr.any(&test))
     }
 
+    /// One more than the number of the last input that the effect names.
+    pub(crate) fn inputs(&self) -> usize {
+        (0..MAX_INPUTS)
+            .rfind(|&number| self.mentions(|expr| *expr == Expr::Input(number)))
+            .map_or(0, |last| last + 1)
+    }
+
+    /// The number of counted loops that must be around the effect.
+    pub(crate) fn indices(&self) -> usize {
+        (0..2)
+            .rfind(|&outwards| self.mentions(|expr| *expr == Expr::Index(outwards)))
+            .map_or(0, |last| last + 1)
+    }
+
     pub(crate) fn opens(&self) -> bool {
         matches!(self.control, Control::Repeat(_) | Control::While(_))
     }
@@ -148,6 +162,14 @@ impl Instruction {
 
     pub(crate) fn effects(&self) -> impl Iterator<Item = &Effect> {
         std::iter::once(&self.effect).chain(&self.in_loop)
+    }
+
+    /// Whether it does nothing but push an input.
+    pub(crate) fn is_input(&self) -> bool {
+        matches!(self.effect.pushes[..], [Expr::Input(_)])
+            && self.effect.pops == 0
+            && self.effect.is_pure()
+            && self.effect.control == Control::Next
     }
 
     pub(crate) fn as_constant(&self) -> Option<u64> {

@@ -42,10 +42,13 @@ pub struct Machine {
     about: String,
     word: Word,
     spelling: Spelling,
+    bytes: bool,
     pub(crate) tape: Option<Tape>,
     pub(crate) defaults: Defaults,
     /// Whether any instruction of the file prints, even one that a search leaves out.
     pub(crate) prints: bool,
+    /// How many inputs the instructions of the file can reach, likewise.
+    pub(crate) inputs: usize,
     pub(crate) instructions: Vec<Instruction>,
 }
 
@@ -133,6 +136,11 @@ impl Machine {
         self.prints
     }
 
+    /// Whether its streams are meant as raw bytes, and not as numbers.
+    pub fn streams_bytes(&self) -> bool {
+        self.bytes
+    }
+
     /// The names of the instructions, in the order that breaks ties.
     pub fn instruction_names(&self) -> impl Iterator<Item = &str> {
         self.instructions.iter().map(|instruction| instruction.name.as_str())
@@ -177,15 +185,9 @@ impl Machine {
 
     /// The instructions that are of use on cases with so many inputs.
     pub(crate) fn for_inputs(&self, inputs: usize) -> Self {
-        let lacking = |expr: &Expr| match *expr {
-            Expr::Input(number) => number >= inputs,
-            Expr::Read => inputs == 0,
-            _ => false,
-        };
+        let usable = |effect: &Effect| effect.inputs() <= inputs && (inputs > 0 || !effect.reads());
         let mut machine = self.clone();
-        machine
-            .instructions
-            .retain(|instruction| !instruction.effects().any(|effect| effect.mentions(lacking)));
+        machine.instructions.retain(|instruction| instruction.effects().all(usable));
         machine
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Num;
 
-use super::{Control, Effect, Expr, MAX_INPUTS, Machine, Shape, Spelling};
+use super::{Control, Effect, Machine, Shape, Spelling};
 use crate::{Error, Result};
 
 /// One instruction of a program. The derived order is the one that breaks ties.
@@ -33,6 +33,20 @@ impl Machine {
             Token::Instruction(index) => Cow::Borrowed(self.instructions[usize::from(index)].effect(in_loop)),
             Token::Literal(bits) => Cow::Owned(Effect::constant(bits)),
         }
+    }
+
+    /// What each of some tokens does, if they start inside so many loops.
+    pub(crate) fn effects(
+        &self,
+        tokens: impl IntoIterator<Item = Token>,
+        mut nesting: usize,
+    ) -> impl Iterator<Item = Cow<'_, Effect>> {
+        tokens.into_iter().map(move |token| {
+            let effect = self.effect(token, nesting > 0);
+            nesting += usize::from(effect.opens());
+            nesting -= usize::from(effect.control == Control::Close);
+            effect
+        })
     }
 
     /// The token that pushes a word.
@@ -72,9 +86,8 @@ impl Program {
                 },
             };
             let token = token.map_err(|error| error.at_offset(text, offset(name)))?;
-            let effect = machine.effect(token, shape.in_loop());
-            shape.advance(machine, &effect).map_err(|cause| misfit(name, tokens.len(), cause))?;
-            if effect.opens() {
+            shape.advance(machine, token).map_err(|cause| misfit(name, tokens.len(), cause))?;
+            if shape.loops.len() > openers.len() {
                 openers.push((name, tokens.len()));
             }
             openers.truncate(shape.loops.len());
@@ -99,9 +112,7 @@ impl Program {
 
     /// The number of inputs that the program needs: one more than the last that it names.
     pub fn inputs(&self) -> usize {
-        let named =
-            |number| self.effects().any(|effect| effect.mentions(|expr| *expr == Expr::Input(number)));
-        (0..MAX_INPUTS).rfind(|&number| named(number)).map_or(0, |last| last + 1)
+        self.effects().map(|effect| effect.inputs()).max().unwrap_or(0)
     }
 
     pub(crate) fn tokens(&self) -> &[Token] {
@@ -110,13 +121,7 @@ impl Program {
 
     /// What each instruction does where it stands.
     pub(crate) fn effects(&self) -> impl Iterator<Item = Cow<'_, Effect>> {
-        let mut nesting = 0;
-        self.tokens.iter().map(move |&token| {
-            let effect = self.machine.effect(token, nesting > 0);
-            nesting += usize::from(effect.opens());
-            nesting -= usize::from(effect.control == Control::Close);
-            effect
-        })
+        self.machine.effects(self.tokens.iter().copied(), 0)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The rules that make a program well formed.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
-use super::{Control, Effect, Expr, Machine};
+use super::{Control, Effect, Machine, Token};
 
 /// The most values on the stack.
 pub(crate) const MAX_DEPTH: usize = 32;
@@ -12,6 +14,7 @@ pub(crate) const MAX_COUNTED: usize = 8;
 /// A loop that is not closed yet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct OpenLoop {
+    pub opener: Token,
     pub counted: bool,
     /// The depth of the stack at the start of the body, which it must have at the end too.
     pub depth: u8,
@@ -23,7 +26,7 @@ pub(crate) struct Shape {
     depth: u8,
     counted: u8,
     /// Outermost first.
-    pub loops: SmallVec<[OpenLoop; 8]>,
+    pub loops: SmallVec<[OpenLoop; 2]>,
 }
 
 /// Why an instruction cannot stand where it does, or a program cannot end.
@@ -61,15 +64,21 @@ impl Shape {
         !self.loops.is_empty()
     }
 
+    /// What the opener of the innermost open loop does.
+    pub fn opener<'a>(&self, machine: &'a Machine) -> Option<Cow<'a, Effect>> {
+        self.loops.last().map(|open| machine.effect(open.opener, self.loops.len() > 1))
+    }
+
     /// Moves past one instruction. After an error the shape is of no further use.
-    pub fn advance(&mut self, machine: &Machine, effect: &Effect) -> Result<(), Misfit> {
+    pub fn advance(&mut self, machine: &Machine, token: Token) -> Result<(), Misfit> {
+        let effect = machine.effect(token, self.in_loop());
         let Some(kept) = self.depth().checked_sub(effect.pops) else {
             return Err(Misfit::Underflow { needs: effect.pops, has: self.depth() });
         };
         if kept + effect.pushes.len() > MAX_DEPTH {
             return Err(Misfit::Overflow);
         }
-        if effect.mentions(|expr| matches!(*expr, Expr::Index(outwards) if outwards >= self.counted())) {
+        if effect.indices() > self.counted() {
             return Err(Misfit::NoIndex);
         }
         self.depth = (kept + effect.pushes.len()) as u8;
@@ -79,7 +88,7 @@ impl Shape {
             Control::Repeat(_) | Control::While(_) => {
                 let counted = matches!(effect.control, Control::Repeat(_));
                 self.counted += u8::from(counted);
-                self.loops.push(OpenLoop { counted, depth: self.depth });
+                self.loops.push(OpenLoop { opener: token, counted, depth: self.depth });
             }
             Control::Close => {
                 let open = self.loops.pop().ok_or(Misfit::NoLoop)?;

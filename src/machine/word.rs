@@ -102,8 +102,16 @@ impl Word {
     }
 
     /// The integer that a word stands for.
-    pub(crate) fn decode(self, bits: u64) -> i128 {
+    pub fn decode(self, bits: u64) -> i128 {
         if self.signed { bits.cast_signed().into() } else { bits.into() }
+    }
+
+    /// The length of a word's Elias gamma code. Words are numbered 0, -1, 1, -2 and so on, reading
+    /// an unsigned one as signed, so that masks such as `0xFFFFFFF0` are short too.
+    pub(crate) fn gamma_length(self, bits: u64) -> u32 {
+        let negative = bits > self.mask / 2;
+        let number = if negative { 2 * u128::from(!bits & self.mask) + 1 } else { 2 * u128::from(bits) };
+        2 * (number + 1).ilog2() + 1
     }
 
     /// The word whose wrapping product with an odd one is 1.

@@ -4,6 +4,7 @@ pub mod built_in;
 pub mod model;
 pub mod random;
 pub mod reference;
+pub mod tasks;
 
 use levin_jit::{Backend, Machine, Program, RunOptions};
 

@@ -17,7 +17,7 @@ use crate::machine::{Op, Word};
 /// A compiler for the host's processor. Errors are reasons to fall back on the interpreter.
 pub(super) struct Jit {
     optimising: OwnedTargetIsa,
-    /// For kernels, which the graph has optimised already.
+    /// For kernels: the graph has optimised them already, and few of their values live long.
     quick: OwnedTargetIsa,
 }
 
@@ -26,7 +26,7 @@ impl Jit {
         if !cfg!(all(target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64"))) {
             return Err("the JIT supports x86-64 and aarch64".into());
         }
-        Ok(Self { optimising: isa("speed")?, quick: isa("none")? })
+        Ok(Self { optimising: isa("speed", "backtracking")?, quick: isa("none", "single_pass")? })
     }
 
     pub fn routine(&self, word: Word, code: &Code) -> Result<Routine, String> {
@@ -46,7 +46,7 @@ impl Jit {
     }
 }
 
-fn isa(optimisation: &str) -> Result<OwnedTargetIsa, String> {
+fn isa(optimisation: &str, allocator: &str) -> Result<OwnedTargetIsa, String> {
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let mut flags = settings::builder();
     for (name, value) in [
@@ -54,6 +54,7 @@ fn isa(optimisation: &str) -> Result<OwnedTargetIsa, String> {
         ("enable_verifier", verify),
         ("regalloc_checker", verify),
         ("unwind_info", "false"),
+        ("regalloc_algorithm", allocator),
         // A large kernel can spill more than a guard page.
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),

@@ -15,7 +15,8 @@ const CELL: i32 = size_of::<u64>() as i32;
 
 /// The machine's state is in variables. A temporary never outlives its straight-line code.
 struct Variables {
-    state: Vec<Variable>,
+    /// For each register of the state that the code names.
+    state: Vec<Option<Variable>>,
     written: Vec<Reg>,
     temporaries: FxHashMap<Reg, Value>,
 }
@@ -23,13 +24,13 @@ struct Variables {
 impl Registers for Variables {
     fn get(&mut self, builder: &mut Builder, reg: Reg) -> Value {
         match self.state.get(usize::from(reg)) {
-            Some(&variable) => builder.function.use_var(variable),
-            None => self.temporaries[&reg],
+            Some(&Some(variable)) => builder.function.use_var(variable),
+            _ => self.temporaries[&reg],
         }
     }
 
     fn set(&mut self, builder: &mut Builder, reg: Reg, value: Value) {
-        if let Some(&variable) = self.state.get(usize::from(reg)) {
+        if let Some(&Some(variable)) = self.state.get(usize::from(reg)) {
             builder.function.def_var(variable, value);
             if !self.written.contains(&reg) {
                 self.written.push(reg);
@@ -60,12 +61,13 @@ struct Translator<'a, 'b> {
 pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], code: &Code) {
     let mut variable = |base, offset| {
         let variable = builder.function.declare_var(types::I64);
-        // These loads cannot fail or be overtaken by a store, so the unused ones can be dropped.
+
         let value = builder.function.ins().load(types::I64, MemFlagsData::trusted(), base, offset);
         builder.function.def_var(variable, value);
         (variable, value)
     };
-    let state = (0..FIRST_TEMPORARY).map(|reg| variable(frame, address(reg)).0).collect();
+    let named = |reg: Reg| code.insts.iter().any(|inst| inst.names(reg));
+    let state = (0..FIRST_TEMPORARY).map(|reg| named(reg).then(|| variable(frame, address(reg)).0)).collect();
     let [fuel, head, first, last] =
         [Context::FUEL, Context::HEAD, Context::FIRST, Context::LAST].map(|offset| variable(context, offset));
     let [complete, abandon] = [(); 2].map(|()| {

@@ -1,0 +1,145 @@
+//! Flags that several commands share.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Args, ValueEnum};
+use levin_jit::{Backend, BigInt, COMPILE_AFTER, MAX_LENGTH, MAX_PHASE, Machine, Options, Result};
+
+use crate::input;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    /// Native code, wherever compiling it pays
+    Jit,
+    /// The interpreter alone
+    Interpreter,
+    /// Native code, with every run of it replayed on the interpreter
+    Both,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Backend")]
+pub struct BackendFlags {
+    /// What runs programs; it never changes a result
+    #[arg(long, value_enum, default_value = "jit")]
+    backend: BackendName,
+    /// Compile a program once it has run this long; 0 compiles every one
+    #[arg(long, value_name = "STEPS", default_value_t = COMPILE_AFTER)]
+    pub compile_after: u64,
+}
+
+impl BackendFlags {
+    pub fn backend(&self) -> Backend {
+        match self.backend {
+            BackendName::Jit => Backend::Jit,
+            BackendName::Interpreter => Backend::Interpreter,
+            BackendName::Both => Backend::Both,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine")]
+pub struct MachineFlags {
+    /// A built-in machine or a machine file [default: int, or bf for --output and --text]
+    #[arg(long, value_name = "NAME|FILE")]
+    machine: Option<String>,
+    /// Leave these instructions out
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    without: Vec<String>,
+    /// Use these instructions alone
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    only: Vec<String>,
+    /// Add instructions that push these integers
+    #[arg(long, value_name = "3,60", value_delimiter = ',', allow_hyphen_values = true, value_parser = input::integer)]
+    constants: Vec<BigInt>,
+}
+
+impl MachineFlags {
+    pub fn machine(&self, default: &str) -> Result<Machine> {
+        let mut machine =
+            input::machine(self.machine.as_deref().unwrap_or(default))?.with_constants(&self.constants)?;
+        machine = if self.only.is_empty() {
+            machine
+        } else {
+            machine.only(&names(&self.only))?.with_constants(&self.constants)?
+        };
+        machine.without(&names(&self.without))
+    }
+}
+
+/// Splits lists of names. A comma where a name should be is Brainfuck's `,`.
+fn names(lists: &[String]) -> Vec<&str> {
+    lists
+        .iter()
+        .flat_map(|list| list.split(','))
+        .map(|name| if name.is_empty() { "," } else { name.trim() })
+        .collect()
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// Give up after this long [default: 60, or no limit with --max-phase]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// Stop after the phase 2^K
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_PHASE)))]
+    max_phase: Option<u32>,
+    /// The most instructions in a program
+    #[arg(long, value_name = "M", default_value_t = MAX_LENGTH)]
+    max_length: usize,
+    /// `uniform` or a prior file [default: the machine's own]
+    #[arg(long, value_name = "uniform|FILE")]
+    prior: Option<String>,
+    /// A program of probability P gets P * Phase / C steps on each case [default: the machine's own]
+    #[arg(short, value_name = "C")]
+    c: Option<NonZeroU64>,
+    /// The step floor; 0 turns it off [default: the machine's own]
+    #[arg(long, value_name = "N")]
+    min_steps: Option<u64>,
+    /// Take no shortcuts, so that the answer is the first in Levin order
+    #[arg(long)]
+    strict: bool,
+    /// Also try programs that cannot be the answer
+    #[arg(long)]
+    no_prune: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The memory for tables and generated code, such as 2GiB
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Options::default().memory as u64))]
+    memory: ByteSize,
+    #[command(flatten)]
+    backend: BackendFlags,
+}
+
+impl SearchFlags {
+    pub fn options(&self) -> Result<Options> {
+        let defaults = Options::default();
+        Ok(Options {
+            prior: self.prior.as_deref().map(input::prior).transpose()?,
+            c: self.c,
+            min_steps: self.min_steps,
+            max_length: self.max_length,
+            max_phase: self.max_phase.unwrap_or(defaults.max_phase),
+            time: self.time.or(defaults.time.filter(|_| self.max_phase.is_none())),
+            strict: self.strict,
+            prune: !self.no_prune,
+            backend: self.backend.backend(),
+            compile_after: self.backend.compile_after,
+            threads: self.threads,
+            memory: usize::try_from(self.memory.as_u64()).unwrap_or(usize::MAX),
+            cancel: defaults.cancel,
+        })
+    }
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("it is not a number of seconds")
+}

@@ -1,0 +1,71 @@
+//! Priors: the probability of each next instruction.
+
+mod context;
+mod file;
+mod fit;
+mod model;
+mod probability;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::context::Situation;
+pub(crate) use self::model::{Model, PriorState};
+pub(crate) use self::probability::{BIT, Cost, Probability, ROUNDING, UNREACHABLE, cost_of};
+use crate::Result;
+use crate::error::refuse;
+
+const BUILT_IN: [(&str, &str); 3] = [
+    ("int", include_str!("../../machines/int.prior.toml")),
+    ("bits32", include_str!("../../machines/bits32.prior.toml")),
+    ("bits64", include_str!("../../machines/bits64.prior.toml")),
+];
+
+/// A probability for every program, by the names of its instructions. The default is uniform.
+#[derive(Debug, Clone, Default)]
+pub struct Prior(Option<Arc<Weights>>);
+
+/// Rows of integer weights, one for each column, and the rule that picks a row.
+#[derive(Debug)]
+struct Weights {
+    name: String,
+    /// Instructions, and perhaps [`INPUT`] and [`LITERAL`].
+    columns: Vec<String>,
+    rows: Vec<Vec<u64>>,
+    /// The row for a situation and the column of the last instruction, or for any last instruction.
+    /// Row 0 serves all other contexts. Without contexts, the row is the address.
+    contexts: Option<FxHashMap<(Situation, Option<usize>), usize>>,
+}
+
+/// The column of the integers that a machine has no instruction for.
+const LITERAL: &str = "literal";
+/// The column that the inputs of a task share equally, unless they have their own.
+const INPUT: &str = "input";
+
+impl Prior {
+    /// Every instruction that is searched is equally likely.
+    pub fn uniform() -> Self {
+        Self(None)
+    }
+
+    /// `uniform`, or the prior that was fitted for a built-in machine.
+    pub fn built_in(name: &str) -> Result<Self> {
+        match BUILT_IN.iter().find(|(known, _)| *known == name) {
+            Some((_, text)) => Self::parse(name, text),
+            None if name == "uniform" => Ok(Self::uniform()),
+            None => {
+                let known: Vec<_> =
+                    std::iter::once("uniform").chain(BUILT_IN.map(|(name, _)| name)).collect();
+                refuse!("there is no prior `{name}`; the built-in ones are {}", known.join(", "))
+            }
+        }
+    }
+
+    /// Reads the text of a prior file. `name` stands for it in errors.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        file::parse(name, text)
+            .map(|weights| Self(Some(Arc::new(weights))))
+            .map_err(|error| error.in_file(name))
+    }
+}

@@ -1,0 +1,181 @@
+//! A prior bound to the instructions of one search: an automaton with weights on its edges.
+
+use std::sync::Arc;
+
+use super::{BIT, Cost, INPUT, LITERAL, Prior, Probability, Situation, UNREACHABLE, Weights, cost_of};
+use crate::machine::{Effect, Machine, Shape, Token};
+use crate::{Error, Result};
+
+/// All that the probabilities of further instructions depend on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PriorState {
+    row: u32,
+    situation: Situation,
+}
+
+impl PriorState {
+    /// A number that no other state has.
+    pub fn number(self) -> u64 {
+        u64::from(self.row) << 32 | u64::from(self.situation.number())
+    }
+}
+
+struct Row {
+    /// One for each instruction, then one for literals.
+    weights: Vec<u64>,
+    total: u64,
+}
+
+pub(crate) struct Model {
+    machine: Arc<Machine>,
+    source: Option<Arc<Weights>>,
+    /// The column of the prior that each instruction takes its weights from, then that of literals.
+    columns: Vec<Option<usize>>,
+    rows: Vec<Row>,
+}
+
+impl Model {
+    /// An instruction that the prior does not name is treated as the likeliest one of its kind that
+    /// the prior does name. If `exacting`, that is allowed for constants only.
+    pub fn new(prior: &Prior, machine: Arc<Machine>, exacting: bool) -> Result<Self> {
+        let count = machine.instructions.len();
+        let Some(source) = prior.0.clone() else {
+            // Literals lie outside the sum, so that the instructions get the textbook's 1/n.
+            let rows = vec![Row { weights: vec![1; count + 1], total: count.max(1) as u64 }];
+            return Ok(Self { machine, source: None, columns: Vec::new(), rows });
+        };
+        let column = |name: &str| source.columns.iter().position(|column| column == name);
+        let named: Vec<_> = machine
+            .instructions
+            .iter()
+            .filter_map(|known| Some((&known.effect, column(&known.name)?)))
+            .collect();
+        let stand_in = |effect: &Effect| {
+            let kind = |effect: &Effect| {
+                (
+                    std::mem::discriminant(&effect.control),
+                    effect.pops,
+                    effect.pushes.len(),
+                    effect.as_constant().is_some(),
+                )
+            };
+            let alike = named.iter().filter(|(other, _)| kind(other) == kind(effect));
+            alike.map(|&(_, column)| column).max_by_key(|&column| source.rows[0][column])
+        };
+        let mut columns = Vec::new();
+        for instruction in &machine.instructions {
+            let own = column(&instruction.name).or(column(INPUT).filter(|_| instruction.is_input()));
+            if own.is_none() && exacting && instruction.as_constant().is_none() {
+                let cause = format!(
+                    "it has no column for `{}`, an instruction of `{}`",
+                    instruction.name,
+                    machine.name()
+                );
+                return Err(Error::input(cause).in_file(&source.name));
+            }
+            columns.push(own.or_else(|| stand_in(&instruction.effect)));
+        }
+        columns.push(column(LITERAL).or_else(|| stand_in(&Effect::constant(0))));
+        let summed = count + usize::from(column(LITERAL).is_some());
+        let pooled = |own: &Option<usize>| own.is_some() && *own == column(INPUT);
+        // The inputs share their column's weight, and scaling up the others keeps all weights whole.
+        let sharers = columns.iter().filter(|own| pooled(own)).count().max(1) as u64;
+        let scales: Vec<_> = columns.iter().map(|own| if pooled(own) { 1 } else { sharers }).collect();
+        let rows = source.rows.iter().map(|row| {
+            let mean = row.iter().sum::<u64>().div_ceil(row.len() as u64);
+            let weights: Vec<_> = columns
+                .iter()
+                .zip(&scales)
+                .map(|(own, scale)| scale * own.map_or(mean, |own| row[own]))
+                .collect();
+            Row { total: weights[..summed].iter().sum::<u64>().max(1), weights }
+        });
+        Ok(Self { rows: rows.collect(), machine, columns, source: Some(source) })
+    }
+
+    /// Whether all instructions cost the same everywhere, so that equal lengths tie exactly.
+    pub fn is_uniform(&self) -> bool {
+        self.source.is_none()
+    }
+
+    /// Whether an instruction costs the same everywhere, so that removing one reprices no other.
+    pub fn is_memoryless(&self) -> bool {
+        self.rows.len() == 1
+    }
+
+    pub fn start(&self) -> PriorState {
+        self.in_context(Situation::START, None).unwrap_or(PriorState { row: 0, situation: Situation::START })
+    }
+
+    /// The state after a token, whose effect leads to `shape`.
+    pub fn next(&self, state: PriorState, token: Token, effect: &Effect, shape: &Shape) -> PriorState {
+        let last = self.columns.get(self.index(token)).copied().flatten();
+        let by_address = PriorState { row: (state.row + 1).min(self.rows.len() as u32 - 1), ..state };
+        self.in_context(state.situation.after(effect, shape), last).unwrap_or(by_address)
+    }
+
+    pub fn cost(&self, state: PriorState, token: Token) -> Cost {
+        match self.fraction(state, token) {
+            (0, ..) => UNREACHABLE,
+            (weight, total, halvings) => cost_of((total as f64 / weight as f64).log2()) + halvings * BIT,
+        }
+    }
+
+    /// The highest cost of an instruction that is possible at all.
+    pub fn dearest(&self) -> Cost {
+        let rarest = |row: &Row| {
+            row.weights
+                .iter()
+                .filter(|&&weight| weight > 0)
+                .map(|&weight| row.total as f64 / weight as f64)
+                .fold(1.0, f64::max)
+        };
+        cost_of(self.rows.iter().map(rarest).fold(1.0, f64::max).log2())
+    }
+
+    /// The exact probability of a well-formed program.
+    pub fn probability(&self, tokens: &[Token]) -> Probability {
+        let (mut probability, mut state, mut shape) = (Probability::one(), self.start(), Shape::default());
+        for &token in tokens {
+            let (weight, total, halvings) = self.fraction(state, token);
+            probability.scale(weight, total, halvings);
+            let effect = self.machine.effect(token, shape.in_loop());
+            shape.advance(&self.machine, token).expect("the program is well formed");
+            state = self.next(state, token, &effect, &shape);
+        }
+        probability
+    }
+
+    /// The last phase that holds the same programs as this one, as far as that is plain.
+    pub fn last_alike(&self, phase: u32) -> u32 {
+        let each = (self.rows[0].total as f64).log2();
+        if !self.is_uniform() || each == 0.0 {
+            return phase;
+        }
+        let length = (f64::from(phase) / each + 1e-9).floor();
+        (((length + 1.0) * each - 1e-9).ceil() as u32 - 1).max(phase)
+    }
+
+    /// The probability of a token as `weight / total / 2^halvings`.
+    fn fraction(&self, state: PriorState, token: Token) -> (u64, u64, u32) {
+        let row = &self.rows[state.row as usize];
+        let halvings = match token {
+            Token::Instruction(_) => 0,
+            Token::Literal(bits) => self.machine.word().gamma_length(bits),
+        };
+        (row.weights[self.index(token)], row.total, halvings)
+    }
+
+    fn index(&self, token: Token) -> usize {
+        match token {
+            Token::Instruction(index) => index.into(),
+            Token::Literal(_) => self.machine.instructions.len(),
+        }
+    }
+
+    fn in_context(&self, situation: Situation, last: Option<usize>) -> Option<PriorState> {
+        let contexts = self.source.as_ref()?.contexts.as_ref()?;
+        let row = contexts.get(&(situation, last)).or_else(|| contexts.get(&(situation, None)));
+        Some(PriorState { row: row.map_or(0, |&row| row as u32), situation })
+    }
+}

@@ -1,0 +1,333 @@
+//! The graph of well-formed programs: each path from the root is a prefix, with its cost.
+//!
+//! It is grown between sweeps, as far as the phase needs, and only read during one.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::batch::Batches;
+use super::limits::Limits;
+use super::problem::Problem;
+use super::words::RedundantPairs;
+use crate::hash::mix;
+use crate::ir::{Code, lower_one};
+use crate::machine::{Control, Effect, Machine, Shape, Token};
+use crate::prior::{BIT, Cost, PriorState, UNREACHABLE};
+
+/// The root is node 0.
+pub(super) type NodeId = u32;
+
+/// An instruction that costs no more than this is common.
+const TELLING: Cost = 4 * BIT;
+
+/// What the rest of a program must contain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Nothing,
+    /// An opener, because a batch has tried every rest without one.
+    Loop,
+    /// An instruction that prints.
+    Print,
+}
+
+impl Need {
+    const ALL: [Self; 3] = [Self::Nothing, Self::Loop, Self::Print];
+
+    /// What is still needed after an edge.
+    #[inline]
+    pub fn after(self, edge: &Edge) -> Self {
+        match self {
+            Self::Loop if edge.kind.opens => Self::Nothing,
+            Self::Print if edge.kind.prints => Self::Nothing,
+            need => need,
+        }
+    }
+}
+
+/// What the search needs to know of an instruction at a glance.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Kind {
+    pub opens: bool,
+    pub closes: bool,
+    pub jumps: bool,
+    pub prints: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Edge {
+    pub instruction: u8,
+    pub kind: Kind,
+    pub to: NodeId,
+    pub cost: Cost,
+    /// The least cost of this instruction and the rest of a program.
+    pub bound: Cost,
+}
+
+impl Edge {
+    pub fn token(&self) -> Token {
+        Token::Instruction(self.instruction)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Context {
+    shape: u32,
+    prior: PriorState,
+    /// The last instruction, if it is worth a node of its own: to rule out redundant pairs, or
+    /// because it often pushes a value that kernels can then take as known.
+    last: Option<u8>,
+    /// The opener of the loop that the last instruction closed.
+    closed: Option<Token>,
+    /// Whether the prefix differs from its mirror image, if that counts.
+    lopsided: bool,
+}
+
+pub(super) struct Node {
+    context: Context,
+    /// Equal for nodes whose futures are well formed alike and cost the same.
+    pub future: u64,
+    pub depth: u8,
+    pub nesting: u16,
+    /// Whether a program may end here.
+    pub complete: bool,
+    /// The cost of the cheapest prefix that leads here.
+    pub cheapest: Cost,
+    /// For each [`Need`], the least cost of the rest of a program.
+    rest: [Cost; 3],
+    /// By rising bound.
+    pub edges: Vec<Edge>,
+    pub batches: Batches,
+}
+
+impl Node {
+    #[inline]
+    pub fn rest(&self, need: Need) -> Cost {
+        self.rest[need as usize]
+    }
+
+    pub fn last(&self) -> Option<Token> {
+        self.context.last.map(Token::Instruction)
+    }
+}
+
+/// A shape, and what each instruction does there.
+struct Site {
+    shape: Shape,
+    /// Filled in when a node of this shape is expanded. `None` is ill formed.
+    moves: Vec<Option<(u32, Kind)>>,
+    code: Vec<OnceLock<Code>>,
+}
+
+pub(super) struct Grammar<'a> {
+    problem: &'a Problem,
+    nodes: Vec<Node>,
+    node_ids: FxHashMap<Context, NodeId>,
+    sites: Vec<Site>,
+    site_ids: FxHashMap<Shape, u32>,
+    /// Nodes without edges yet, by the least cost of a program through them.
+    frontier: BinaryHeap<Reverse<(Cost, NodeId)>>,
+    redundant: Option<RedundantPairs>,
+    /// The mirror image of each instruction, if of two mirrored programs only the first is wanted.
+    mirror: Option<Vec<u8>>,
+    /// Every program up to this cost is a path, unless it holds a redundant pair.
+    pub limit: Cost,
+}
+
+impl<'a> Grammar<'a> {
+    pub fn new(problem: &'a Problem, prune: bool, mirror: Option<Vec<u8>>) -> Self {
+        let mut grammar = Self {
+            problem,
+            nodes: Vec::new(),
+            node_ids: FxHashMap::default(),
+            sites: Vec::new(),
+            site_ids: FxHashMap::default(),
+            frontier: BinaryHeap::new(),
+            redundant: (prune && problem.model.is_memoryless()).then(RedundantPairs::default),
+            mirror: mirror.filter(|_| problem.model.is_uniform()),
+            limit: 0,
+        };
+        let shape = grammar.site(Shape::default());
+        grammar.reach(
+            Context { shape, prior: problem.model.start(), last: None, closed: None, lopsided: false },
+            0,
+        );
+        grammar
+    }
+
+    pub fn machine(&self) -> &'a Machine {
+        &self.problem.machine
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    pub fn shape(&self, node: &Node) -> &Shape {
+        &self.sites[node.context.shape as usize].shape
+    }
+
+    /// What an edge's instruction does after a node.
+    #[inline]
+    pub fn effect(&self, node: &Node, edge: &Edge) -> &'a Effect {
+        self.machine().instructions[usize::from(edge.instruction)].effect(node.nesting > 0)
+    }
+
+    /// The code of an edge's instruction after a node.
+    #[inline]
+    pub fn code(&self, node: &Node, edge: &Edge) -> &Code {
+        let Site { shape, code, .. } = &self.sites[node.context.shape as usize];
+        code[usize::from(edge.instruction)].get_or_init(|| {
+            lower_one(
+                self.machine().word(),
+                shape,
+                self.effect(node, edge),
+                shape.opener(self.machine()).as_deref(),
+            )
+        })
+    }
+
+    /// Adds the programs that cost up to `limit`. Returns the bytes of batches that this outdates.
+    pub fn grow(&mut self, limit: Cost, limits: &Limits) -> usize {
+        self.limit = limit;
+        while let Some(&Reverse((cost, id))) =
+            self.frontier.peek().filter(|Reverse((cost, _))| *cost <= limit)
+        {
+            if id % 256 == 0 && limits.are_reached() {
+                return 0;
+            }
+            self.frontier.pop();
+            if cost == self.node(id).cheapest {
+                self.expand(id);
+            }
+        }
+        self.bound_rests();
+        self.nodes.iter_mut().map(|node| node.batches.drop_provisional()).sum()
+    }
+
+    fn site(&mut self, shape: Shape) -> u32 {
+        *self.site_ids.entry(shape).or_insert_with_key(|shape| {
+            self.sites.push(Site { shape: shape.clone(), moves: Vec::new(), code: Vec::new() });
+            self.sites.len() as u32 - 1
+        })
+    }
+
+    fn reach(&mut self, context: Context, cost: Cost) -> NodeId {
+        let id = *self.node_ids.entry(context).or_insert_with(|| {
+            let shape = &self.sites[context.shape as usize].shape;
+            self.nodes.push(Node {
+                context,
+                future: mix(context.shape.into(), context.prior.number()),
+                depth: shape.depth() as u8,
+                nesting: shape.loops.len() as u16,
+                complete: shape.check_end(&self.problem.machine).is_ok(),
+                cheapest: UNREACHABLE,
+                rest: [UNREACHABLE; 3],
+                edges: Vec::new(),
+                batches: Batches::default(),
+            });
+            self.nodes.len() as NodeId - 1
+        });
+        if cost < self.node(id).cheapest {
+            self.nodes[id as usize].cheapest = cost;
+            self.frontier.push(Reverse((cost, id)));
+        }
+        id
+    }
+
+    fn survey(&mut self, site: usize) {
+        let (machine, shape) = (self.machine(), self.sites[site].shape.clone());
+        let widest = machine.instructions.iter().flat_map(|instruction| instruction.effects());
+        let widest = widest.map(|effect| effect.pops.abs_diff(effect.pushes.len())).max().unwrap_or(0).max(1);
+        for (index, instruction) in machine.instructions.iter().enumerate() {
+            let (effect, mut next) = (instruction.effect(shape.in_loop()), shape.clone());
+            // Loops and values must be put there and taken away again, within the greatest length.
+            let fits = next.advance(machine, Token::Instruction(index as u8)).is_ok()
+                && (2 * next.loops.len()).max((2 * next.depth()).saturating_sub(1) / widest)
+                    <= self.problem.max_length;
+            let kind = Kind {
+                opens: effect.opens(),
+                closes: effect.control == Control::Close,
+                jumps: effect.control != Control::Next,
+                prints: effect.prints(),
+            };
+            let step = fits.then(|| (self.site(next), kind));
+            self.sites[site].moves.push(step);
+            self.sites[site].code.push(OnceLock::new());
+        }
+    }
+
+    fn expand(&mut self, id: NodeId) {
+        let (machine, model) = (self.machine(), &self.problem.model);
+        let Node { context, cheapest, .. } = *self.node(id);
+        let site = context.shape as usize;
+        if self.sites[site].moves.is_empty() {
+            self.survey(site);
+        }
+        let mut edges = Vec::new();
+        for instruction in 0..machine.instructions.len() as u8 {
+            let (token, Site { shape, moves, .. }) = (Token::Instruction(instruction), &self.sites[site]);
+            let Some((next, kind)) = moves[usize::from(instruction)] else { continue };
+            let (effect, cost) = (machine.effect(token, shape.in_loop()), model.cost(context.prior, token));
+            let redundant = self.redundant.as_mut().zip(context.last).is_some_and(|(redundant, last)| {
+                // A `while` right after the same one has ended is always skipped.
+                let skipped = context.closed == Some(token)
+                    && matches!(effect.control, Control::While(_))
+                    && effect.actions.is_empty()
+                    && !effect.reads();
+                skipped || redundant.contains(self.problem, shape, last, instruction)
+            });
+            let image = self.mirror.as_ref().map_or(instruction, |mirror| mirror[usize::from(instruction)]);
+            if cost < UNREACHABLE && !redundant && (context.lopsided || instruction <= image) {
+                let lopsided = context.lopsided || instruction != image;
+                let prior = model.next(context.prior, token, &effect, &self.sites[next as usize].shape);
+                let closed = shape
+                    .loops
+                    .last()
+                    .filter(|_| kind.closes && self.redundant.is_some())
+                    .map(|open| open.opener);
+                let last = Some(instruction).filter(|_| {
+                    self.redundant.is_some() || effect.pops == 0 && cost <= TELLING && !kind.jumps
+                });
+                let to = self.reach(Context { shape: next, prior, last, closed, lopsided }, cheapest + cost);
+                edges.push(Edge { instruction, kind, to, cost, bound: cost });
+            }
+        }
+        edges.shrink_to_fit();
+        self.nodes[id as usize].edges = edges;
+    }
+
+    /// Finds the cheapest ways to end a program. They are short, so a few rounds settle them.
+    fn bound_rests(&mut self) {
+        let mut rests: Vec<_> = self.nodes.iter().map(|node| node.rest).collect();
+        for (rest, node) in
+            rests.iter_mut().zip(&self.nodes).filter(|(_, node)| node.complete && node.cheapest <= self.limit)
+        {
+            debug_assert_eq!(node.nesting, 0);
+            rest[Need::Nothing as usize] = 0;
+        }
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (id, node) in self.nodes.iter().enumerate() {
+                let mut rest = rests[id];
+                for edge in &node.edges {
+                    for need in Need::ALL {
+                        rest[need as usize] = rest[need as usize]
+                            .min(edge.cost + rests[edge.to as usize][need.after(edge) as usize]);
+                    }
+                }
+                changed |= rest != std::mem::replace(&mut rests[id], rest);
+            }
+        }
+        for (node, &rest) in self.nodes.iter_mut().zip(&rests) {
+            node.rest = rest;
+            for edge in &mut node.edges {
+                edge.bound = (edge.cost + rests[edge.to as usize][Need::Nothing as usize]).min(UNREACHABLE);
+            }
+            node.edges.sort_unstable_by_key(|edge| (edge.bound, edge.instruction));
+        }
+    }
+}

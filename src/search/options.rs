@@ -1,0 +1,123 @@
+//! What a search is told, and what it tells.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::Duration;
+
+use crate::{Backend, COMPILE_AFTER, Cancel, Prior, Program};
+
+/// The last phase that a search can reach.
+pub const MAX_PHASE: u32 = 16_000;
+/// The longest program that a search can find.
+pub const MAX_LENGTH: usize = 4096;
+
+/// How to search. Only the fields down to `strict` can change the answer, and `memory` unless `strict`.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// `None` is the machine's own, and likewise for the next two.
+    pub prior: Option<Prior>,
+    /// In the phase 2^K, a program of probability P gets `P * 2^K / c` steps on each case.
+    pub c: Option<NonZeroU64>,
+    /// The step floor on the first case. Later and larger cases get multiples of it.
+    pub min_steps: Option<u64>,
+    /// The most instructions in a program, up to [`MAX_LENGTH`].
+    pub max_length: usize,
+    /// K of the last phase to run, up to [`MAX_PHASE`].
+    pub max_phase: u32,
+    /// When to give up.
+    pub time: Option<Duration>,
+    /// Turns shortcuts off, so that the answer is the first in Levin order.
+    pub strict: bool,
+    /// Whether to skip programs that cannot be the answer.
+    pub prune: bool,
+    /// What runs the candidates.
+    pub backend: Backend,
+    /// The steps after which a loop is compiled. Zero compiles every candidate by itself.
+    pub compile_after: u64,
+    /// `None` is one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The bytes that tables and generated code may take.
+    pub memory: usize,
+    /// Stops the search from another thread.
+    pub cancel: Cancel,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            prior: None,
+            c: None,
+            min_steps: None,
+            max_length: MAX_LENGTH,
+            max_phase: MAX_PHASE,
+            time: Some(Duration::from_secs(60)),
+            strict: false,
+            prune: true,
+            backend: Backend::default(),
+            compile_after: COMPILE_AFTER,
+            threads: None,
+            memory: 512 << 20,
+            cancel: Cancel::default(),
+        }
+    }
+}
+
+/// Why a search ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// It has a solution.
+    Found,
+    /// Its time ran out.
+    TimeLimit,
+    /// It finished its last phase.
+    PhaseLimit,
+    /// Every program up to the greatest length is wrong, so no later phase could find one.
+    Exhausted,
+    /// It was cancelled. It may have a solution all the same.
+    Interrupted,
+}
+
+/// How far a search has come.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    /// K of the phase 2^K that is running.
+    pub phase: u32,
+    /// The programs tried so far, each as often as it was.
+    pub candidates: u64,
+}
+
+/// The outcome of a search.
+#[derive(Debug, Clone)]
+pub struct Report {
+    /// Why it ended.
+    pub ending: Ending,
+    /// The answer, if there is one.
+    pub solution: Option<Solution>,
+    /// K of the solving phase, or else of the last one that was finished.
+    pub phase: u32,
+    /// The programs tried, each as often as it was.
+    pub candidates: u64,
+    /// The time that it took.
+    pub elapsed: Duration,
+    /// Why the interpreter stood in for the JIT, if it did.
+    pub fallback: Option<String>,
+}
+
+/// A program that fits.
+#[derive(Debug, Clone)]
+pub struct Solution {
+    /// The program.
+    pub program: Program,
+    /// Its size: `-log2` of its probability.
+    pub bits: f64,
+    /// The most steps that it takes on any case.
+    pub steps: u64,
+    /// Whether it is known to be the first solution in Levin order.
+    pub first_in_order: bool,
+}
+
+impl Solution {
+    /// Levin's complexity: the size plus the logarithm of the steps.
+    pub fn kt(&self) -> f64 {
+        self.bits + (self.steps.max(1) as f64).log2()
+    }
+}

@@ -1,0 +1,157 @@
+//! One pass over all the programs of a phase, shared out among threads.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use super::grammar::Grammar;
+use super::limits::Limits;
+use super::problem::{Hit, Problem, Verdict};
+use super::rank::Rank;
+use super::seen::Seen;
+use super::traits::Traits;
+use super::walk::{Walk, Worker};
+use super::{Ending, spawn};
+use crate::Result;
+use crate::backend::Engine;
+use crate::machine::Token;
+use crate::prior::{BIT, Cost, ROUNDING, cost_of};
+
+/// A prefix that costs more than this is one job, which makes thousands of them.
+const JOB_COST: Cost = 12 * BIT;
+
+/// What the threads of a sweep share.
+pub(super) struct Sweep<'a> {
+    pub problem: &'a Problem,
+    pub grammar: &'a Grammar<'a>,
+    pub engine: &'a Engine,
+    pub limits: &'a Limits,
+    pub seen: &'a Seen,
+    pub traits: &'a Traits,
+    pub prunes: bool,
+    /// Whether prefixes may be taken as equal because they are on the cases that walks carry, and
+    /// on a roomy tape.
+    pub trusts_cases: bool,
+    /// The memory that batches may still take, and that each thread's lowered loops may.
+    pub batch_room: &'a AtomicUsize,
+    pub loop_memory: usize,
+    /// By how much the reach of a batch is likely to grow with its next size.
+    pub growth: Cost,
+    pub findings: Findings,
+    /// Called now and then with the number of candidates that this sweep has tried.
+    pub report: &'a (dyn Fn(u64) + Sync),
+}
+
+/// What a sweep has come to so far.
+pub(super) struct Findings {
+    /// The phase, and the highest cost, in which a better answer could still be.
+    phase: AtomicU32,
+    limit: AtomicU32,
+    /// Under a uniform prior, a hit that no later program of its length can beat: the high bits of
+    /// its order, and its length in the low sixteen.
+    leader: AtomicU64,
+    best: Mutex<Option<Hit>>,
+    /// Whether a program was right as a walk saw it, but wrong on another case or on the real tape.
+    misled: AtomicBool,
+    pub candidates: AtomicU64,
+}
+
+impl Findings {
+    pub fn new(phase: u32) -> Self {
+        Self {
+            phase: phase.into(),
+            limit: (phase * BIT).into(),
+            leader: u64::MAX.into(),
+            best: Mutex::default(),
+            misled: false.into(),
+            candidates: 0.into(),
+        }
+    }
+
+    pub fn were_misled(&self) -> bool {
+        self.misled.load(Relaxed)
+    }
+
+    pub fn into_best(self) -> Option<Hit> {
+        self.best.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sweep<'_> {
+    /// The phase as a cost. Budgets follow from what a program leaves of it.
+    #[inline]
+    pub fn phase_cost(&self) -> Cost {
+        self.findings.phase.load(Relaxed) * BIT
+    }
+
+    /// The cost beyond which no program matters that starts with a prefix of this rank.
+    #[inline]
+    pub fn limit(&self, prefix: &Rank) -> Cost {
+        let (limit, leader) = (self.findings.limit.load(Relaxed), self.findings.leader.load(Relaxed));
+        if prefix.order >> 16 > leader >> 16 {
+            return limit.min(Cost::from(leader as u16) * self.problem.model.dearest() - 1);
+        }
+        limit
+    }
+
+    /// Puts a program that passed the filters to the definition. `carried` cases were among those.
+    pub fn submit(&self, tokens: &[Token], carried: usize) -> Result<()> {
+        let findings = &self.findings;
+        match self.problem.solves(tokens, findings.phase.load(Relaxed), self.engine, self.limits)? {
+            Verdict::Solves(hit) => {
+                // A less likely program wins only by solving in an earlier phase.
+                let limit =
+                    (cost_of(hit.probability.bits()) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT);
+                let mut best = findings.best.lock().unwrap_or_else(PoisonError::into_inner);
+                if best.as_ref().is_none_or(|best| hit.compare(best).is_lt()) {
+                    findings.phase.fetch_min(hit.phase, Relaxed);
+                    findings.limit.fetch_min(limit, Relaxed);
+                    if self.problem.model.is_uniform() {
+                        self.lead_with(&hit);
+                    }
+                    *best = Some(hit);
+                }
+            }
+            Verdict::Fails { case, faulted } if (case >= carried || faulted) && self.trusts_cases => {
+                findings.misled.store(true, Relaxed);
+                findings.limit.store(0, Relaxed);
+            }
+            Verdict::Fails { .. } | Verdict::Excluded => {}
+        }
+        Ok(())
+    }
+
+    fn lead_with(&self, hit: &Hit) {
+        let rank = hit.tokens.iter().fold(Rank::default(), |rank, &token| match token {
+            Token::Instruction(instruction) => {
+                rank.then(self.problem, instruction, self.problem.model.dearest())
+            }
+            Token::Literal(_) => unreachable!("a sweep writes no literals"),
+        });
+        if hit.phase.saturating_sub(1) * BIT < rank.cost {
+            self.findings.leader.store(rank.order >> 16 << 16 | u64::from(rank.length), Relaxed);
+        }
+    }
+
+    /// Walks the whole tree with one thread for each worker.
+    pub fn run(&self, workers: &mut [Worker]) -> Result<()> {
+        let [first, others @ ..] = workers else { return Ok(()) };
+        let split = (!others.is_empty()).then(|| JOB_COST + BIT * others.len().ilog2());
+        let mut jobs = Walk::new(self, first).top(split)?;
+        // The largest go first, so that the threads finish together.
+        jobs.sort_by_key(|job| job.cost);
+        let next = AtomicUsize::new(0);
+        let work = |worker: &mut Worker| {
+            let mut walk = Walk::new(self, worker);
+            while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
+                walk.job(job).inspect_err(|_| self.limits.reach(Ending::Interrupted))?;
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let helpers: Vec<_> =
+                others.iter_mut().filter_map(|worker| spawn(scope, || work(worker)).ok()).collect();
+            let own = work(first);
+            helpers.into_iter().map(super::join).fold(own, Result::and)
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! The state of the machine after each prefix of the path, on each case, computed on demand.
+
+use rustc_hash::FxHashMap;
+
+use super::endless::Cycles;
+use super::grammar::Need;
+use super::path::Path;
+use super::sweep::Sweep;
+use crate::Result;
+use crate::backend::{Routine, Run, State, Stop};
+use crate::ir::{Code, Mark, lower};
+use crate::machine::{Machine, Tape};
+
+/// The cells on either side of the head that a state holds at first.
+const WINDOW: usize = 12;
+/// The steps for which a loop runs as it is written, under watch, before it is worth lowering.
+const WATCHED_STEPS: u64 = 2048;
+
+/// A loop on a stack that cannot take more steps than this is not worth watching.
+const UNWATCHED_STEPS: u64 = 256;
+
+/// What a prefix has come to on one case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    /// Control stands after its last instruction, for the first time.
+    Running,
+    /// Control has skipped a loop that is still open.
+    Skipping,
+    /// It has done what the case asks, whatever follows.
+    Succeeded,
+    /// No program that starts so solves the case in this phase.
+    Failed,
+}
+
+struct Point {
+    stamp: u64,
+    flow: Flow,
+    state: State,
+}
+
+pub(super) struct Trail {
+    tape: Option<Tape>,
+    /// The path's code so far, and the stamp and end of each level in it.
+    code: Code,
+    marks: Vec<(u64, Mark)>,
+    /// For each case, by level.
+    points: Vec<Vec<Point>>,
+    cycles: Cycles,
+    /// Loops that ran for long, by their instructions and the node before them.
+    loops: FxHashMap<(u32, Vec<u8>), Routine>,
+    loop_bytes: usize,
+    /// Whether any run has failed for want of steps.
+    pub ran_out: bool,
+}
+
+impl Trail {
+    pub fn new(machine: &Machine, tape: Option<Tape>) -> Self {
+        Self {
+            tape,
+            code: Code::default(),
+            marks: vec![(0, Mark::default())],
+            points: Vec::new(),
+            cycles: Cycles::new(machine),
+            loops: FxHashMap::default(),
+            loop_bytes: 0,
+            ran_out: false,
+        }
+    }
+
+    /// The state at a level whose flow has just been asked for, and is `Running` or `Skipping` from there.
+    #[inline]
+    pub fn state(&self, level: usize, case: usize) -> &State {
+        &self.points[case][level].state
+    }
+
+    #[inline]
+    pub fn flow(&mut self, sweep: &Sweep, path: &Path, level: usize, case: usize) -> Result<Flow> {
+        match self.points.get(case).and_then(|points| points.get(level)) {
+            Some(point) if point.stamp == path.level(level).stamp => Ok(point.flow),
+            _ => self.advance(sweep, path, level, case),
+        }
+    }
+
+    /// A closer runs its whole loop, from before the opener. Any other instruction runs by itself.
+    fn advance(&mut self, sweep: &Sweep, path: &Path, level: usize, case: usize) -> Result<Flow> {
+        if self.points.get(case).is_none_or(|points| points.len() <= level) {
+            self.allocate(sweep, level, case);
+        }
+        if level == 0 {
+            return Ok(Flow::Running);
+        }
+        let closes = path.level(level).edge.kind.closes;
+        let from = if closes { path.level(level - 1).opener - 1 } else { level - 1 };
+        let mut flow = self.flow(sweep, path, from, case)?;
+        if flow == Flow::Running {
+            self.extend_code(sweep, path, level);
+            flow = self.run(sweep, path, from, level, case)?;
+        }
+        let point = &mut self.points[case][level];
+        (point.stamp, point.flow) = (path.level(level).stamp, flow);
+        Ok(flow)
+    }
+
+    #[cold]
+    fn allocate(&mut self, sweep: &Sweep, level: usize, case: usize) {
+        let tape = self.tape;
+        self.points.resize_with(self.points.len().max(case + 1), Vec::new);
+        let fresh = || Point {
+            stamp: 0,
+            flow: Flow::Running,
+            state: State::new(tape, WINDOW, &sweep.problem.cases.narrow[case].inputs),
+        };
+        self.points[case].resize_with(level + 1, fresh);
+    }
+
+    #[inline]
+    fn extend_code(&mut self, sweep: &Sweep, path: &Path, level: usize) {
+        let mut valid = level.min(self.marks.len() - 1);
+        while self.marks[valid].0 != path.level(valid).stamp {
+            valid -= 1;
+        }
+        if valid == level {
+            return;
+        }
+        self.marks.truncate(valid + 1);
+        self.code.truncate(self.marks[valid].1);
+        for before in valid..level {
+            let next = path.level(before + 1);
+            self.code.append(sweep.grammar.code(path.node(sweep.grammar, before), &next.edge));
+            if next.edge.kind.closes {
+                self.code.link(self.marks[path.level(before).opener].1.pc);
+            }
+            self.marks.push((next.stamp, self.code.end()));
+        }
+    }
+
+    fn run(&mut self, sweep: &Sweep, path: &Path, from: usize, to: usize, case: usize) -> Result<Flow> {
+        let (problem, grammar) = (sweep.problem, sweep.grammar);
+        let (before, after) = (path.node(grammar, from), path.node(grammar, to));
+        let slack = sweep.phase_cost().saturating_sub(path.level(to).rank.cost + after.rest(Need::Nothing));
+        let budget = problem.budgets[case].at_most(slack);
+        let (earlier, later) = self.points[case].split_at_mut(to);
+        let (start, state) = (&earlier[from].state, &mut later[0].state);
+        let traffic = Default::default();
+        let mut expectation = problem.expect(case, sweep.limits).counting(&traffic);
+        let is_loop = to - from > 1;
+        let trial = if is_loop { budget.min(start.steps + WATCHED_STEPS) } else { budget };
+        let run = Run { code: &self.code, from: self.marks[from].1, to: self.marks[to].1, budget: trial };
+
+        let mut wider = 0;
+        let mut stop = loop {
+            state.copy_from(start, before.depth.into());
+            if wider > 0 {
+                state.widen(wider);
+            }
+            let stop = if is_loop && sweep.prunes && (budget > UNWATCHED_STEPS || !sweep.traits.pure) {
+                let depth = (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
+                run.interpret(
+                    problem.machine.word(),
+                    state,
+                    &mut expectation,
+                    &mut self.cycles.watch(&traffic, depth.into()),
+                )
+            } else {
+                run.interpret(problem.machine.word(), state, &mut expectation, &mut ())
+            };
+            if stop != Stop::Outgrown {
+                break stop;
+            }
+            wider = 2 * state.width();
+        };
+        if stop == Stop::OutOfSteps && trial < budget {
+            if self.loop_bytes > sweep.loop_memory {
+                (self.loops, self.loop_bytes) = Default::default();
+            }
+            let key = (path.node_id(from), path.edges(from, to).map(|edge| edge.instruction).collect());
+            let mut known_bytes = None;
+            let routine =
+                self.loops.entry(key).and_modify(|known| known_bytes = Some(known.bytes())).or_insert_with(
+                    || {
+                        let effects: Vec<_> = problem
+                            .machine
+                            .effects(path.edges(from, to).map(|edge| edge.token()), before.nesting.into())
+                            .collect();
+                        Routine::new(
+                            lower(problem.machine.word(), grammar.shape(before), &effects),
+                            before.depth.into(),
+                            after.depth.into(),
+                        )
+                    },
+                );
+            stop = sweep.engine.run(routine, start, state, budget, &mut expectation)?;
+            self.loop_bytes += routine.bytes() - known_bytes.unwrap_or(0);
+        }
+        self.ran_out |= stop == Stop::OutOfSteps;
+        Ok(match stop {
+            Stop::Finished => Flow::Running,
+            Stop::Skipped => Flow::Skipping,
+            _ if expectation.is_met(stop, state, 0) => Flow::Succeeded,
+            _ => Flow::Failed,
+        })
+    }
+}
