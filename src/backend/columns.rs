@@ -2,11 +2,10 @@
 //!
 //! This needs no generated code, so both backends use it.
 
-use multiversion::multiversion;
-
 use super::kernel::{COLUMNS, FIRST_RESULT, Frame, GROUP, column};
+use super::vector::{Vector, apply, lanewise, union, vectorised};
 use crate::ir::{FIRST_TEMPORARY, Inst, Reg, slot};
-use crate::machine::{Op, Word};
+use crate::machine::{Op, Word, for_op};
 
 /// The deepest stack that lanes can hold. Place `n` is column `n`.
 pub(crate) const LANE_DEPTH: usize = 7;
@@ -17,7 +16,6 @@ pub(crate) const RUNNING: usize = ENDED + LANE_DEPTH;
 /// The first groups of this column hold the operands that are the same in every lane.
 const SPLATS: usize = RUNNING + 1;
 
-type Vector = [u64; GROUP];
 const VECTORS: usize = levin_jit_runtime::FRAME / GROUP;
 
 /// A frame, seen as vectors.
@@ -95,18 +93,13 @@ impl<'a> Vectors<'a> {
 
     #[inline(always)]
     fn binary(&mut self, word: Word, op: Op, to: Reg, sources: [Source; 2], groups: usize) {
-        macro_rules! dispatch {
-            ($($op:ident)*) => {
-                match op {
-                    Op::Div => self.map(to, sources, groups, #[inline(always)] |[a, b]| divide(word, Op::Div, a, b)),
-                    Op::Mod => self.map(to, sources, groups, #[inline(always)] |[a, b]| divide(word, Op::Mod, a, b)),
-                    $(Op::$op => self.map(to, sources, groups, #[inline(always)] |[a, b]| {
-                        lanewise(#[inline(always)] |lane| word.apply(Op::$op, a[lane], b[lane]))
-                    }),)*
-                }
-            };
-        }
-        dispatch!(Add Sub Mul And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max);
+        for_op!(op, |OP| self.map(
+            to,
+            sources,
+            groups,
+            #[inline(always)]
+            |[a, b]| apply(word, OP, a, b)
+        ));
     }
 
     #[inline(always)]
@@ -159,65 +152,6 @@ impl<'a> Vectors<'a> {
     }
 }
 
-#[inline(always)]
-fn lanewise(compute: impl Fn(usize) -> u64) -> Vector {
-    let mut vector = [0; GROUP];
-    for (lane, value) in vector.iter_mut().enumerate() {
-        *value = compute(lane);
-    }
-    vector
-}
-
-/// No processor divides vectors of integers, but small ones are exact as floats.
-#[inline(always)]
-fn divide(word: Word, op: Op, a: Vector, b: Vector) -> Vector {
-    const SMALL: u64 = 1 << 50;
-    /// A float that holds a small integer in its low bits once the integer is added to it.
-    const BIAS: f64 = (3u64 << 51) as f64;
-    let below = if word.is_signed() { SMALL } else { 0 };
-    let spread = lanewise(
-        #[inline(always)]
-        |lane| a[lane].wrapping_add(below) | b[lane].wrapping_add(below),
-    );
-    if spread.iter().fold(0, |all, bits| all | bits) >= below + SMALL {
-        return divide_each(word, op, a, b);
-    }
-    let float = |bits: u64| f64::from_bits(BIAS.to_bits().wrapping_add(bits)) - BIAS;
-    lanewise(
-        #[inline(always)]
-        |lane| {
-            let (a, b) = (a[lane], b[lane]);
-            let nearest = (float(a) / float(b) + BIAS).to_bits().wrapping_sub(BIAS.to_bits());
-            let rest = a.wrapping_sub(nearest.wrapping_mul(b));
-            let rounded_up = u64::from((rest != 0) & ((rest ^ b).cast_signed() < 0)).wrapping_neg();
-            let value = if op == Op::Div {
-                nearest.wrapping_add(rounded_up)
-            } else {
-                rest.wrapping_add(b & rounded_up)
-            };
-            if b == 0 { 0 } else { value }
-        },
-    )
-}
-
-#[inline(never)]
-fn divide_each(word: Word, op: Op, a: Vector, b: Vector) -> Vector {
-    let word = if word.is_signed() { Word::I64 } else { word };
-    if op == Op::Div {
-        lanewise(|lane| word.apply(Op::Div, a[lane], b[lane]))
-    } else {
-        lanewise(|lane| word.apply(Op::Mod, a[lane], b[lane]))
-    }
-}
-
-/// Compiles functions for each width of vector, and picks among the versions at run time.
-macro_rules! vectorised {
-    ($($function:item)*) => {$(
-        #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
-        $function
-    )*};
-}
-
 vectorised! {
     /// Runs pure code on the first `lanes` lanes, ignoring faults.
     pub(crate) fn run(word: Word, insts: &[Inst], frame: &mut Frame, lanes: usize) {
@@ -255,7 +189,7 @@ vectorised! {
             *vectors.at(start_of(RUNNING) + group) = running;
             any = lanewise(#[inline(always)] |lane| any[lane] | running[lane]);
         }
-        any.iter().fold(0, |all, bits| all | bits) != 0
+        union(any) != 0
     }
 
     /// Appends the numbers of those among the first `count` candidates whose result is `goal`.

@@ -4,7 +4,7 @@ use levin_jit_runtime::{Cursor, Exit, Host, TAPE_MARGIN};
 
 use super::arithmetic::Arithmetic;
 use crate::ir::{Code, Inst, Reg, Test};
-use crate::machine::Op;
+use crate::machine::{Op, for_op};
 
 /// Looks at the machine each time that a loop goes round, and may stop it.
 pub(crate) trait Watch<V> {
@@ -56,17 +56,6 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
                 }
             };
         }
-        // One arm for each operation, so that it is chosen by a single jump and checked inline.
-        macro_rules! dispatch {
-            ($chosen:expr, $to:expr, $a:expr, $b:expr; $($op:ident)*) => {
-                match $chosen {
-                    $(Op::$op => registers[at($to)] = compute!(Op::$op, &registers[at($a)], $b),)*
-                }
-            };
-            ($chosen:expr, $to:expr, $a:expr, $b:expr) => {
-                dispatch!($chosen, $to, $a, $b; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max)
-            };
-        }
         macro_rules! holds {
             ($test:expr) => {
                 match $test {
@@ -84,8 +73,12 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
             };
         }
         match *inst {
-            Inst::Binary { op, to, a, b } => dispatch!(op, to, a, &registers[at(b)]),
-            Inst::Immediate { op, to, a, b } => dispatch!(op, to, a, &arithmetic.constant(b)),
+            Inst::Binary { op, to, a, b } => {
+                for_op!(op, |OP| registers[at(to)] = compute!(OP, &registers[at(a)], &registers[at(b)]))
+            }
+            Inst::Immediate { op, to, a, b } => {
+                for_op!(op, |OP| registers[at(to)] = compute!(OP, &registers[at(a)], &arithmetic.constant(b)))
+            }
             Inst::Const { to, value } => registers[at(to)] = arithmetic.constant(value),
             Inst::Copy { to, from } => registers[at(to)] = registers[at(from)].clone(),
             Inst::Select { to, condition, yes, no } => {

@@ -10,8 +10,11 @@ mod meter;
 mod run;
 mod state;
 mod tier;
+pub(crate) mod vector;
 
 pub(crate) use arithmetic::Integers;
+#[cfg(test)]
+pub(crate) use engine::Sabotage;
 pub(crate) use engine::{Engine, Routine};
 pub(crate) use interpreter::Watch;
 pub(crate) use meter::{MAX_STEPS, Run, Stop, Streams};

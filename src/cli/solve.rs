@@ -120,17 +120,21 @@ fn observe(search: &Search) -> levin_jit::Result<Report> {
 }
 
 fn summary(solution: &Solution, report: &Report) -> String {
+    let Solution { program, bits, steps, explained_bits, .. } = solution;
     let order = if solution.first_in_order { "the first in Levin order" } else { "a simpler one may exist" };
-    format!(
-        "program  {}\nsize     {}, {:.1} bits\nsteps    {} on the slowest case, Kt {:.1}\nfound    in phase 2^{} after {:.3} s; {order}",
-        solution.program,
-        counted(solution.program.length() as u64, "instruction"),
-        solution.bits,
-        HumanCount(solution.steps),
-        solution.kt(),
-        report.phase,
-        report.elapsed.as_secs_f64(),
-    )
+    let verdict = match solution.support() {
+        20.0.. => "strong",
+        10.0.. => "fair",
+        _ => "weak, so it may fit by luck",
+    };
+    [
+        format!("program  {program}"),
+        format!("size     {}, {bits:.1} bits", counted(program.length() as u64, "instruction")),
+        format!("steps    {} on the slowest case; Kt {:.1}", HumanCount(*steps), solution.kt()),
+        format!("support  {verdict}: it explains {explained_bits:.0} bits and costs {bits:.0}"),
+        format!("found    in phase 2^{} after {:.3} s; {order}", report.phase, report.elapsed.as_secs_f64()),
+    ]
+    .join("\n")
 }
 
 /// How far a search got that found nothing, and what to try next.
@@ -192,7 +196,9 @@ fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {
         "bits": solution.map(|solution| solution.bits),
         "steps": solution.map(|solution| solution.steps),
         "kt": solution.map(Solution::kt),
-        "first_in_order": solution.map(|solution| solution.first_in_order),
+        "explained_bits": solution.map(|solution| solution.explained_bits),
+    "support": solution.map(Solution::support),
+    "first_in_order": solution.map(|solution| solution.first_in_order),
         "inputs": names,
         "phase": report.phase,
         "candidates": report.candidates,

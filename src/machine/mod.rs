@@ -16,8 +16,8 @@ pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction};
 pub(crate) use program::Token;
 pub use program::{Program, parse_integer};
 pub(crate) use shape::{MAX_COUNTED, MAX_DEPTH, Shape};
-pub(crate) use word::Op;
 pub use word::Word;
+pub(crate) use word::{Op, for_op};
 
 use crate::Result;
 use crate::error::refuse;

@@ -34,6 +34,23 @@ pub(crate) enum Op {
     Max,
 }
 
+/// Expands to one copy of the body for each operation, with the operation as a constant. That way
+/// it is chosen by a single jump, outside any loop in the body.
+macro_rules! for_op {
+    ($op:expr, |$constant:ident| $body:expr) => {
+        for_op!($op, $constant, $body; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max)
+    };
+    ($op:expr, $constant:ident, $body:expr; $($each:ident)*) => {
+        match $op {
+            $(Op::$each => {
+                const $constant: Op = Op::$each;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use for_op;
+
 impl Op {
     pub(crate) fn commutes(self) -> bool {
         use Op::*;

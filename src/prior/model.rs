@@ -103,6 +103,16 @@ impl Model {
         self.rows.len() == 1
     }
 
+    /// Whether the prior knows the shape of a program, and so wastes little on ill-formed ones.
+    pub fn has_contexts(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.contexts.is_some())
+    }
+
+    /// The weight of an instruction where nothing is known of its context.
+    pub fn weight(&self, instruction: u8) -> u64 {
+        self.rows[0].weights[usize::from(instruction)]
+    }
+
     pub fn start(&self) -> PriorState {
         self.in_context(Situation::START, None).unwrap_or(PriorState { row: 0, situation: Situation::START })
     }

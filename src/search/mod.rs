@@ -3,6 +3,7 @@
 mod batch;
 mod budget;
 mod endless;
+mod evidence;
 mod grammar;
 mod limits;
 mod options;
@@ -12,6 +13,7 @@ mod prune;
 mod rank;
 mod scheduler;
 mod seen;
+mod shortcuts;
 mod sketch;
 mod sweep;
 mod trail;
@@ -26,6 +28,7 @@ use self::limits::Limits;
 pub use self::options::{Ending, MAX_LENGTH, MAX_PHASE, Options, Progress, Report, Solution};
 use self::problem::Problem;
 use self::scheduler::Scheduler;
+use self::traits::Traits;
 use crate::error::refuse;
 use crate::{Error, Machine, Result, Task};
 
@@ -59,7 +62,8 @@ impl Search {
     pub fn run_observed(&self, observer: &(dyn Fn(Progress) + Sync)) -> Result<Report> {
         let start = Instant::now();
         let limits = Limits::new(start, self.options.time, self.options.cancel.clone());
-        let search = || Scheduler::new(&self.problem, &self.options, &limits, observer).run(start);
+        let traits = Traits::of(&self.problem.machine);
+        let search = || Scheduler::new(&self.problem, &self.options, &traits, &limits, observer).run(start);
         thread::scope(|scope| {
             join(
                 spawn(scope, search)

@@ -1,18 +1,16 @@
 //! One pass over all the programs of a phase, shared out among threads.
 
+use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::grammar::Grammar;
-use super::limits::Limits;
-use super::problem::{Hit, Problem, Verdict};
+use super::problem::{Hit, Verdict};
 use super::rank::Rank;
 use super::seen::Seen;
-use super::traits::Traits;
+use super::trail::Setting;
 use super::walk::{Walk, Worker};
 use super::{Ending, spawn};
 use crate::Result;
-use crate::backend::Engine;
 use crate::machine::Token;
 use crate::prior::{BIT, Cost, ROUNDING, cost_of};
 
@@ -21,19 +19,14 @@ const JOB_COST: Cost = 12 * BIT;
 
 /// What the threads of a sweep share.
 pub(super) struct Sweep<'a> {
-    pub problem: &'a Problem,
-    pub grammar: &'a Grammar<'a>,
-    pub engine: &'a Engine,
-    pub limits: &'a Limits,
+    pub setting: Setting<'a>,
     pub seen: &'a Seen,
-    pub traits: &'a Traits,
-    pub prunes: bool,
     /// Whether prefixes may be taken as equal because they are on the cases that walks carry, and
     /// on a roomy tape.
     pub trusts_cases: bool,
-    /// The memory that batches may still take, and that each thread's lowered loops may.
+    /// The memory that batches may still take.
     pub batch_room: &'a AtomicUsize,
-    pub loop_memory: usize,
+
     /// By how much the reach of a batch is likely to grow with its next size.
     pub growth: Cost,
     pub findings: Findings,
@@ -43,8 +36,7 @@ pub(super) struct Sweep<'a> {
 
 /// What a sweep has come to so far.
 pub(super) struct Findings {
-    /// The phase, and the highest cost, in which a better answer could still be.
-    phase: AtomicU32,
+    /// The highest cost that a better answer could have.
     limit: AtomicU32,
     /// Under a uniform prior, a hit that no later program of its length can beat: the high bits of
     /// its order, and its length in the low sixteen.
@@ -58,13 +50,16 @@ pub(super) struct Findings {
 impl Findings {
     pub fn new(phase: u32) -> Self {
         Self {
-            phase: phase.into(),
             limit: (phase * BIT).into(),
             leader: u64::MAX.into(),
             best: Mutex::default(),
             misled: false.into(),
             candidates: 0.into(),
         }
+    }
+
+    pub fn has_hit(&self) -> bool {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner).is_some()
     }
 
     pub fn were_misled(&self) -> bool {
@@ -76,13 +71,15 @@ impl Findings {
     }
 }
 
-impl Sweep<'_> {
-    /// The phase as a cost. Budgets follow from what a program leaves of it.
-    #[inline]
-    pub fn phase_cost(&self) -> Cost {
-        self.findings.phase.load(Relaxed) * BIT
-    }
+impl<'a> Deref for Sweep<'a> {
+    type Target = Setting<'a>;
 
+    fn deref(&self) -> &Setting<'a> {
+        &self.setting
+    }
+}
+
+impl Sweep<'_> {
     /// The cost beyond which no program matters that starts with a prefix of this rank.
     #[inline]
     pub fn limit(&self, prefix: &Rank) -> Cost {
@@ -96,14 +93,14 @@ impl Sweep<'_> {
     /// Puts a program that passed the filters to the definition. `carried` cases were among those.
     pub fn submit(&self, tokens: &[Token], carried: usize) -> Result<()> {
         let findings = &self.findings;
-        match self.problem.solves(tokens, findings.phase.load(Relaxed), self.engine, self.limits)? {
+        match self.problem.solves(tokens, self.phase.load(Relaxed), self.engine, self.limits)? {
             Verdict::Solves(hit) => {
                 // A less likely program wins only by solving in an earlier phase.
                 let limit =
                     (cost_of(hit.probability.bits()) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT);
                 let mut best = findings.best.lock().unwrap_or_else(PoisonError::into_inner);
                 if best.as_ref().is_none_or(|best| hit.compare(best).is_lt()) {
-                    findings.phase.fetch_min(hit.phase, Relaxed);
+                    self.phase.fetch_min(hit.phase, Relaxed);
                     findings.limit.fetch_min(limit, Relaxed);
                     if self.problem.model.is_uniform() {
                         self.lead_with(&hit);
@@ -132,8 +129,9 @@ impl Sweep<'_> {
         }
     }
 
-    /// Walks the whole tree with one thread for each worker.
-    pub fn run(&self, workers: &mut [Worker]) -> Result<()> {
+    /// Walks the whole tree with one thread for each worker. The first also does a `chore`: while
+    /// the others walk or, if it is alone, afterwards.
+    pub fn run(&self, workers: &mut [Worker], chore: impl FnOnce() -> Result<()>) -> Result<()> {
         let [first, others @ ..] = workers else { return Ok(()) };
         let split = (!others.is_empty()).then(|| JOB_COST + BIT * others.len().ilog2());
         let mut jobs = Walk::new(self, first).top(split)?;
@@ -150,7 +148,8 @@ impl Sweep<'_> {
         std::thread::scope(|scope| {
             let helpers: Vec<_> =
                 others.iter_mut().filter_map(|worker| spawn(scope, || work(worker)).ok()).collect();
-            let own = work(first);
+            let own =
+                chore().inspect_err(|_| self.limits.reach(Ending::Interrupted)).and_then(|()| work(first));
             helpers.into_iter().map(super::join).fold(own, Result::and)
         })
     }

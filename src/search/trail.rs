@@ -1,15 +1,22 @@
 //! The state of the machine after each prefix of the path, on each case, computed on demand.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use rustc_hash::FxHashMap;
 
 use super::endless::Cycles;
+use super::grammar::Grammar;
 use super::grammar::Need;
+use super::limits::Limits;
 use super::path::Path;
-use super::sweep::Sweep;
+use super::problem::Problem;
+use super::traits::Traits;
 use crate::Result;
+use crate::backend::Engine;
 use crate::backend::{Routine, Run, State, Stop};
 use crate::ir::{Code, Mark, lower};
 use crate::machine::{Machine, Tape};
+use crate::prior::{BIT, Cost};
 
 /// The cells on either side of the head that a state holds at first.
 const WINDOW: usize = 12;
@@ -18,6 +25,28 @@ const WATCHED_STEPS: u64 = 2048;
 
 /// A loop on a stack that cannot take more steps than this is not worth watching.
 const UNWATCHED_STEPS: u64 = 256;
+
+/// All that runs depend on, besides the path.
+pub(super) struct Setting<'a> {
+    pub problem: &'a Problem,
+    pub traits: &'a Traits,
+    pub grammar: &'a Grammar<'a>,
+    pub engine: &'a Engine,
+    pub limits: &'a Limits,
+    pub prunes: bool,
+    /// The memory that each thread's lowered loops may take.
+    pub loop_memory: usize,
+    /// A hit lowers it to the phase that it solves.
+    pub phase: AtomicU32,
+}
+
+impl Setting<'_> {
+    /// The phase as a cost. Budgets follow from what a program leaves of it.
+    #[inline]
+    pub fn phase_cost(&self) -> Cost {
+        self.phase.load(Relaxed) * BIT
+    }
+}
 
 /// What a prefix has come to on one case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +80,8 @@ pub(super) struct Trail {
     loop_bytes: usize,
     /// Whether any run has failed for want of steps.
     pub ran_out: bool,
+    /// The steps of all runs.
+    pub steps: u64,
 }
 
 impl Trail {
@@ -64,6 +95,7 @@ impl Trail {
             loops: FxHashMap::default(),
             loop_bytes: 0,
             ran_out: false,
+            steps: 0,
         }
     }
 
@@ -74,27 +106,27 @@ impl Trail {
     }
 
     #[inline]
-    pub fn flow(&mut self, sweep: &Sweep, path: &Path, level: usize, case: usize) -> Result<Flow> {
+    pub fn flow(&mut self, setting: &Setting, path: &Path, level: usize, case: usize) -> Result<Flow> {
         match self.points.get(case).and_then(|points| points.get(level)) {
             Some(point) if point.stamp == path.level(level).stamp => Ok(point.flow),
-            _ => self.advance(sweep, path, level, case),
+            _ => self.advance(setting, path, level, case),
         }
     }
 
     /// A closer runs its whole loop, from before the opener. Any other instruction runs by itself.
-    fn advance(&mut self, sweep: &Sweep, path: &Path, level: usize, case: usize) -> Result<Flow> {
+    fn advance(&mut self, setting: &Setting, path: &Path, level: usize, case: usize) -> Result<Flow> {
         if self.points.get(case).is_none_or(|points| points.len() <= level) {
-            self.allocate(sweep, level, case);
+            self.allocate(setting, level, case);
         }
         if level == 0 {
             return Ok(Flow::Running);
         }
         let closes = path.level(level).edge.kind.closes;
         let from = if closes { path.level(level - 1).opener - 1 } else { level - 1 };
-        let mut flow = self.flow(sweep, path, from, case)?;
+        let mut flow = self.flow(setting, path, from, case)?;
         if flow == Flow::Running {
-            self.extend_code(sweep, path, level);
-            flow = self.run(sweep, path, from, level, case)?;
+            self.extend_code(setting, path, level);
+            flow = self.run(setting, path, from, level, case)?;
         }
         let point = &mut self.points[case][level];
         (point.stamp, point.flow) = (path.level(level).stamp, flow);
@@ -102,19 +134,19 @@ impl Trail {
     }
 
     #[cold]
-    fn allocate(&mut self, sweep: &Sweep, level: usize, case: usize) {
+    fn allocate(&mut self, setting: &Setting, level: usize, case: usize) {
         let tape = self.tape;
         self.points.resize_with(self.points.len().max(case + 1), Vec::new);
         let fresh = || Point {
             stamp: 0,
             flow: Flow::Running,
-            state: State::new(tape, WINDOW, &sweep.problem.cases.narrow[case].inputs),
+            state: State::new(tape, WINDOW, &setting.problem.cases.narrow[case].inputs),
         };
         self.points[case].resize_with(level + 1, fresh);
     }
 
     #[inline]
-    fn extend_code(&mut self, sweep: &Sweep, path: &Path, level: usize) {
+    fn extend_code(&mut self, setting: &Setting, path: &Path, level: usize) {
         let mut valid = level.min(self.marks.len() - 1);
         while self.marks[valid].0 != path.level(valid).stamp {
             valid -= 1;
@@ -126,7 +158,7 @@ impl Trail {
         self.code.truncate(self.marks[valid].1);
         for before in valid..level {
             let next = path.level(before + 1);
-            self.code.append(sweep.grammar.code(path.node(sweep.grammar, before), &next.edge));
+            self.code.append(setting.grammar.code(path.node(setting.grammar, before), &next.edge));
             if next.edge.kind.closes {
                 self.code.link(self.marks[path.level(before).opener].1.pc);
             }
@@ -134,15 +166,15 @@ impl Trail {
         }
     }
 
-    fn run(&mut self, sweep: &Sweep, path: &Path, from: usize, to: usize, case: usize) -> Result<Flow> {
-        let (problem, grammar) = (sweep.problem, sweep.grammar);
+    fn run(&mut self, setting: &Setting, path: &Path, from: usize, to: usize, case: usize) -> Result<Flow> {
+        let (problem, grammar) = (setting.problem, setting.grammar);
         let (before, after) = (path.node(grammar, from), path.node(grammar, to));
-        let slack = sweep.phase_cost().saturating_sub(path.level(to).rank.cost + after.rest(Need::Nothing));
+        let slack = setting.phase_cost().saturating_sub(path.level(to).rank.cost + after.rest(Need::Nothing));
         let budget = problem.budgets[case].at_most(slack);
         let (earlier, later) = self.points[case].split_at_mut(to);
         let (start, state) = (&earlier[from].state, &mut later[0].state);
         let traffic = Default::default();
-        let mut expectation = problem.expect(case, sweep.limits).counting(&traffic);
+        let mut expectation = problem.expect(case, setting.limits).counting(&traffic);
         let is_loop = to - from > 1;
         let trial = if is_loop { budget.min(start.steps + WATCHED_STEPS) } else { budget };
         let run = Run { code: &self.code, from: self.marks[from].1, to: self.marks[to].1, budget: trial };
@@ -153,7 +185,7 @@ impl Trail {
             if wider > 0 {
                 state.widen(wider);
             }
-            let stop = if is_loop && sweep.prunes && (budget > UNWATCHED_STEPS || !sweep.traits.pure) {
+            let stop = if is_loop && setting.prunes && (budget > UNWATCHED_STEPS || !setting.traits.pure) {
                 let depth = (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
                 run.interpret(
                     problem.machine.word(),
@@ -170,7 +202,7 @@ impl Trail {
             wider = 2 * state.width();
         };
         if stop == Stop::OutOfSteps && trial < budget {
-            if self.loop_bytes > sweep.loop_memory {
+            if self.loop_bytes > setting.loop_memory {
                 (self.loops, self.loop_bytes) = Default::default();
             }
             let key = (path.node_id(from), path.edges(from, to).map(|edge| edge.instruction).collect());
@@ -189,9 +221,10 @@ impl Trail {
                         )
                     },
                 );
-            stop = sweep.engine.run(routine, start, state, budget, &mut expectation)?;
+            stop = setting.engine.run(routine, start, state, budget, &mut expectation)?;
             self.loop_bytes += routine.bytes() - known_bytes.unwrap_or(0);
         }
+        self.steps += state.steps.saturating_sub(start.steps);
         self.ran_out |= stop == Stop::OutOfSteps;
         Ok(match stop {
             Stop::Finished => Flow::Running,

@@ -1,0 +1,77 @@
+//! Exact linear algebra on small integer matrices.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Signed, Zero};
+
+/// A basis of the integer vectors that every row annihilates. Vector k ends, in a positive entry,
+/// at the k-th column that depends on those before it.
+pub(super) fn null_space(rows: impl IntoIterator<Item = Vec<BigInt>>, columns: usize) -> Vec<Vec<BigInt>> {
+    let mut basis: Vec<Vec<BigInt>> =
+        (0..columns).map(|own| (0..columns).map(|column| (column == own).into()).collect()).collect();
+    for row in rows {
+        let mut products: Vec<BigInt> =
+            basis.iter().map(|vector| vector.iter().zip(&row).map(|(a, b)| a * b).sum()).collect();
+        let Some(first) = products.iter().position(|product| !product.is_zero()) else { continue };
+        let (pivot, scale) = (basis.remove(first), products.remove(first));
+        for (vector, product) in basis.iter_mut().zip(products).filter(|(_, product)| !product.is_zero()) {
+            for (entry, pivot) in vector.iter_mut().zip(&pivot) {
+                *entry = &*entry * &scale - pivot * &product;
+            }
+            let common =
+                vector.iter().fold(BigInt::zero(), |common, entry| common.gcd(entry)) * scale.signum();
+            vector.iter_mut().for_each(|entry| *entry /= &common);
+        }
+        if basis.is_empty() {
+            break;
+        }
+    }
+    basis
+}
+
+/// Integers with `d * last = Σ c_k * column_k` on every row and `d > 0`, as the c_k and d. It uses
+/// no column that depends on earlier ones.
+pub(super) fn express_last(
+    rows: impl IntoIterator<Item = Vec<BigInt>>,
+    columns: usize,
+) -> Option<(Vec<BigInt>, BigInt)> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    if !is_singular(rows.iter().map(|row| row.iter().map(residue).collect()), columns) {
+        return None;
+    }
+    let mut relation = null_space(rows, columns).pop()?;
+    let divisor = relation.pop().filter(|last| !last.is_zero())?;
+    Some((relation.into_iter().map(|coefficient| -coefficient).collect(), divisor))
+}
+
+/// Arithmetic modulo this prime stands in for the rationals where a quick test must come first.
+pub(super) const PRIME: u64 = (1 << 31) - 1;
+
+pub(super) fn residue(value: &BigInt) -> u64 {
+    value.mod_floor(&PRIME.into()).try_into().expect("it is below the prime")
+}
+
+pub(super) fn reciprocal(value: u64) -> u64 {
+    (0..31).rev().fold(1, |power, bit| {
+        let square = power * power % PRIME;
+        if (PRIME - 2) >> bit & 1 == 1 { square * value % PRIME } else { square }
+    })
+}
+
+/// Whether the columns of a matrix of residues are dependent, as they are if those of the integers are.
+fn is_singular(rows: impl IntoIterator<Item = Vec<u64>>, columns: usize) -> bool {
+    let mut pivots: Vec<(usize, Vec<u64>)> = Vec::new();
+    for mut row in rows {
+        for (column, pivot) in &pivots {
+            let factor = PRIME - row[*column];
+            for (entry, own) in row.iter_mut().zip(pivot) {
+                *entry = (*entry * pivot[*column] + own * factor) % PRIME;
+            }
+        }
+        pivots.extend(row.iter().position(|&entry| entry != 0).map(|column| (column, row)));
+        if pivots.len() == columns {
+            return false;
+        }
+    }
+    true
+}

@@ -1,0 +1,103 @@
+//! Judging what the shortcuts propose.
+
+use super::writer::Words;
+use crate::backend::Engine;
+use crate::machine::Shape;
+use crate::prior::BIT;
+use crate::search::limits::Limits;
+use crate::search::problem::{Hit, Problem, Verdict};
+use crate::{Backend, COMPILE_AFTER, Error, Result};
+
+/// A proposal that the data pays for by less than this is doubtful.
+const MARGIN: f64 = 24.0;
+
+/// A proposal is judged in a phase that gives it at least this many steps.
+const STEPS: u64 = 1 << 14;
+
+pub(super) struct Referee<'a> {
+    problem: &'a Problem,
+    limits: &'a Limits,
+    engine: Engine,
+    explained_bits: f64,
+    /// The best solution, and whether it is of a kind that can fit a row by an exception.
+    best: Option<(Hit, bool)>,
+    doubting: bool,
+    improved: bool,
+    refutations: Vec<usize>,
+    error: Option<Error>,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(problem: &'a Problem, limits: &'a Limits, explained_bits: f64) -> Self {
+        let engine = Engine::new(problem.machine.word(), Backend::Interpreter, COMPILE_AFTER, 0);
+        Self {
+            problem,
+            limits,
+            engine,
+            explained_bits,
+            best: None,
+            doubting: false,
+            improved: false,
+            refutations: Vec::new(),
+            error: None,
+        }
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn best(&self) -> Option<&Hit> {
+        self.best.as_ref().map(|(hit, _)| hit)
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.best
+            .as_ref()
+            .is_some_and(|(hit, doubted)| *doubted || hit.probability.bits() + MARGIN > self.explained_bits)
+    }
+
+    /// Marks whatever is proposed meanwhile as doubtful.
+    pub fn doubting(&mut self, work: impl FnOnce(&mut Self)) {
+        self.doubting = true;
+        work(self);
+        self.doubting = false;
+    }
+
+    pub fn propose(&mut self, words: Option<Words>) {
+        let (machine, mut shape) = (&self.problem.machine, Shape::default());
+        let Some(words) =
+            words.filter(|words| words.iter().all(|&token| shape.advance(machine, token).is_ok()))
+        else {
+            return;
+        };
+        let bits = self.problem.model.probability(&words).bits();
+        // A lone constant is the data spelled out, so it never costs more than the data does.
+        let paid_for = bits <= self.explained_bits || words.len() == 1 && bits.is_finite();
+        if !paid_for || self.best().is_some_and(|best| best.probability.bits() <= bits) {
+            return;
+        }
+        let phase = bits as u32 + self.problem.budgets[0].slack_for(STEPS) / BIT + 2;
+        match self.problem.solves(&words, phase, &self.engine, self.limits) {
+            Ok(Verdict::Solves(hit)) => (self.best, self.improved) = (Some((hit, self.doubting)), true),
+            Ok(Verdict::Fails { case, .. }) if case < self.problem.cases.narrow.len() => {
+                self.refutations.push(case)
+            }
+            Ok(_) => {}
+            Err(error) => self.error = Some(error),
+        }
+    }
+
+    /// The cases that proposals have failed on since this was last asked, and likewise below.
+    pub fn take_refutations(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.refutations)
+    }
+
+    pub fn take_improved(&mut self) -> bool {
+        std::mem::take(&mut self.improved)
+    }
+
+    pub fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+}

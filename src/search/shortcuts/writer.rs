@@ -1,0 +1,128 @@
+//! Writing programs from formulas, in whatever instructions a machine has.
+
+use num_bigint::BigInt;
+use num_traits::{One, Signed, Zero};
+
+use crate::machine::{Control, Effect, Expr, Machine, Op, Token};
+
+/// Instructions that push one value. A method gives `None` if the machine cannot say the thing.
+pub(super) type Words = Vec<Token>;
+
+/// A coefficient, and what it multiplies; `None` is the number one.
+pub(super) type Term = (BigInt, Option<Words>);
+
+#[derive(Clone, Copy)]
+pub(super) struct Writer<'a>(pub &'a Machine);
+
+impl Writer<'_> {
+    /// The instruction that has exactly this effect, inside loops and outside them.
+    pub fn find(
+        self,
+        pops: usize,
+        pushes: impl IntoIterator<Item = Expr>,
+        control: Control,
+    ) -> Option<Token> {
+        let effect = Effect { pops, actions: Vec::new(), pushes: pushes.into_iter().collect(), control };
+        let index = self
+            .0
+            .instructions
+            .iter()
+            .position(|instruction| instruction.effects().all(|own| *own == effect))?;
+        Some(Token::Instruction(index as u8))
+    }
+
+    pub fn leaf(self, value: Expr) -> Option<Words> {
+        Some(vec![self.find(0, [value], Control::Next)?])
+    }
+
+    /// The instruction that pops so many values and pushes these of them.
+    pub fn shuffle(self, pops: usize, pushes: &[usize]) -> Option<Token> {
+        self.find(pops, pushes.iter().copied().map(Expr::Popped), Control::Next)
+    }
+
+    pub fn operator(self, op: Op) -> Option<Token> {
+        self.find(2, [Expr::binary(op, Expr::Popped(0), Expr::Popped(1))], Control::Next)
+    }
+
+    pub fn word(self, bits: u64) -> Option<Words> {
+        Some(vec![self.0.constant(bits)])
+            .filter(|words| self.0.has_literals() || matches!(words[0], Token::Instruction(_)))
+    }
+
+    pub fn number(self, value: &BigInt) -> Option<Words> {
+        self.word(self.0.word().encode(value)?)
+    }
+
+    /// An instruction of two operands. If one starts with the whole of the other, that is computed once.
+    pub fn apply(self, instruction: Token, commutes: bool, mut a: Words, mut b: Words) -> Words {
+        let is_constant =
+            |words: &Words| words.len() == 1 && self.0.effect(words[0], false).as_constant().is_some();
+        if commutes && !b.starts_with(&a) && (a.starts_with(&b) || is_constant(&a) || a.len() < b.len()) {
+            (a, b) = (b, a);
+        }
+        if let Some(dup) = self.shuffle(1, &[0, 0]).filter(|_| a.len() > 1 && b.starts_with(&a)) {
+            b.splice(..a.len(), [dup]);
+        }
+        [a, b, vec![instruction]].concat()
+    }
+
+    pub fn binary(self, op: Op, a: Words, b: Words) -> Option<Words> {
+        Some(self.apply(self.operator(op)?, op.commutes(), a, b))
+    }
+
+    /// `a * factor` or `a / factor`, left out if the factor is one.
+    pub fn scaled(self, op: Op, a: Words, factor: &BigInt) -> Option<Words> {
+        if factor.is_one() { Some(a) } else { self.binary(op, a, self.number(factor)?) }
+    }
+
+    /// Subtracts the terms whose coefficients are negative, after the others.
+    pub fn sum(self, terms: impl IntoIterator<Item = Term>) -> Option<Words> {
+        let mut terms: Vec<_> = terms.into_iter().filter(|(coefficient, _)| !coefficient.is_zero()).collect();
+        if let Some(positive) = terms.iter().position(|(coefficient, _)| coefficient.is_positive()) {
+            terms[..=positive].rotate_right(1);
+        }
+        let term = |coefficient: &BigInt, value: Option<Words>| match value {
+            Some(value) => self.scaled(Op::Mul, value, coefficient),
+            None => self.number(coefficient),
+        };
+        let mut terms = terms.into_iter();
+        let Some((coefficient, value)) = terms.next() else { return self.word(0) };
+        terms.try_fold(term(&coefficient, value)?, |sum, (coefficient, value)| {
+            let op = if coefficient.is_negative() { Op::Sub } else { Op::Add };
+            Some([sum, term(&coefficient.abs(), value)?, vec![self.operator(op)?]].concat())
+        })
+    }
+
+    /// A polynomial in Horner's form, as a term. Each monomial has one exponent for each variable.
+    pub fn polynomial(self, monomials: &[(BigInt, Vec<usize>)], variables: &[Words]) -> Option<Term> {
+        let monomials: Vec<_> =
+            monomials.iter().filter(|(coefficient, _)| !coefficient.is_zero()).cloned().collect();
+        let Some(variable) =
+            (0..variables.len()).find(|&variable| monomials.iter().any(|(_, powers)| powers[variable] > 0))
+        else {
+            return Some((monomials.into_iter().map(|(coefficient, _)| coefficient).sum(), None));
+        };
+        let (mut multiples, rest): (Vec<_>, Vec<_>) =
+            monomials.into_iter().partition(|(_, powers)| powers[variable] > 0);
+        for (_, powers) in &mut multiples {
+            powers[variable] -= 1;
+        }
+        let (coefficient, factor) = self.polynomial(&multiples, variables)?;
+        let own = variables[variable].clone();
+        let product = (
+            coefficient,
+            Some(factor.map_or(Some(own.clone()), |factor| self.binary(Op::Mul, factor, own))?),
+        );
+        if rest.is_empty() {
+            return Some(product);
+        }
+        // A common factor is taken out, which makes the constants smaller.
+        let mut terms = [product, self.polynomial(&rest, variables)?];
+        let sign = if terms.iter().all(|(coefficient, _)| coefficient.is_negative()) { -1 } else { 1 };
+        let common = num_integer::gcd(terms[0].0.clone(), terms[1].0.clone()) * sign;
+        for (coefficient, _) in &mut terms {
+            *coefficient /= &common;
+        }
+        Some((common, Some(self.sum(terms)?)))
+    }
+}
