@@ -12,6 +12,8 @@ type Menu = &'static [(&'static str, u32)];
 pub struct Style {
     operators: Menu,
     unary: Menu,
+    /// Ways to make a truth value of two values.
+    tests: Menu,
     constants: Menu,
     /// Starting values of a loop's variables.
     starts: Menu,
@@ -38,7 +40,8 @@ pub const INTEGERS: Style = Style {
         ("lt", 10),
         ("le", 8),
     ],
-    unary: &[("neg", 3), ("abs", 3), ("0 eq", 6)],
+    unary: &[("neg", 3), ("abs", 3), ("0 eq", 3)],
+    tests: &[("mod 0 eq", 45), ("eq", 20), ("lt", 20), ("le", 15)],
     constants: &[
         ("0", 8),
         ("1", 100),
@@ -77,6 +80,7 @@ pub const WORDS: Style = Style {
         ("le", 8),
     ],
     unary: &[("neg", 5), ("not", 6), ("0 eq", 1)],
+    tests: &[("and 0 eq", 25), ("eq", 25), ("lt", 30), ("le", 20)],
     constants: &[
         ("0", 8),
         ("1", 120),
@@ -89,7 +93,7 @@ pub const WORDS: Style = Style {
         ("255", 12),
     ],
     starts: &[("0", 70), ("1", 25)],
-    loops: 45,
+    loops: 30,
     fixed_counts: 75,
 };
 
@@ -271,6 +275,9 @@ impl Generator<'_> {
             let unary = self.pick(self.style.unary);
             return self.words.push(unary);
         }
+        if scope.above == 0 && self.percent(8) {
+            return self.conditional(scope);
+        }
         if self.percent(2) {
             self.expression(scope, operators.min(1));
             self.expression(Scope { above: scope.above + 1, ..scope }, 0);
@@ -286,6 +293,29 @@ impl Generator<'_> {
             self.words.push("swap");
         }
         self.words.push(operator);
+    }
+
+    /// Counts where a test holds, or adds up values there, or keeps the value only there.
+    fn conditional(&mut self, scope: Scope) {
+        self.leaf(scope);
+        let inner = Scope { above: scope.above + 1, ..scope };
+        if self.percent(15) {
+            self.operation(inner, 0);
+        }
+        if self.percent(40) {
+            self.constant();
+        } else {
+            let operators = usize::from(self.percent(20));
+            self.expression(inner, operators);
+        }
+        let test = self.pick(self.style.tests);
+        self.words.push(test);
+        if self.percent(25) {
+            self.expression(inner, 0);
+            self.words.push("mul");
+        }
+        let combine = self.pick(&[("add", 80), ("mul", 12), ("sub", 4), ("or", 4)]);
+        self.words.push(combine);
     }
 
     fn expression(&mut self, scope: Scope, mut operators: usize) {

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
 mod input;
 mod machines;
 mod options;
@@ -31,6 +32,7 @@ enum Command {
     Solve(Box<solve::Arguments>),
     Run(run::Arguments),
     Machines(machines::Arguments),
+    Bench(bench::Arguments),
 }
 
 /// How a command that did its work ended.
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Solve(arguments) => solve::solve(&arguments, cli.json),
         Command::Run(arguments) => run::run(&arguments, cli.json),
+        Command::Bench(arguments) => bench::bench(&arguments, cli.json),
         Command::Machines(arguments) => machines::machines(&arguments, cli.json),
     };
     match outcome {

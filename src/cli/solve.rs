@@ -130,7 +130,7 @@ fn summary(solution: &Solution, report: &Report) -> String {
     [
         format!("program  {program}"),
         format!("size     {}, {bits:.1} bits", counted(program.length() as u64, "instruction")),
-        format!("steps    {} on the slowest case; Kt {:.1}", HumanCount(*steps), solution.kt()),
+        format!("steps    {} on the slowest case; Kt {:.1}", HumanCount(*steps), solution.kt),
         format!("support  {verdict}: it explains {explained_bits:.0} bits and costs {bits:.0}"),
         format!("found    in phase 2^{} after {:.3} s; {order}", report.phase, report.elapsed.as_secs_f64()),
     ]
@@ -195,7 +195,7 @@ fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {
         "length": solution.map(|solution| solution.program.length()),
         "bits": solution.map(|solution| solution.bits),
         "steps": solution.map(|solution| solution.steps),
-        "kt": solution.map(Solution::kt),
+        "kt": solution.map(|solution| solution.kt),
         "explained_bits": solution.map(|solution| solution.explained_bits),
     "support": solution.map(Solution::support),
     "first_in_order": solution.map(|solution| solution.first_in_order),

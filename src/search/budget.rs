@@ -24,10 +24,14 @@ impl Budget {
     /// The rule for the case at a place in the order. `case` is `None` if it is beyond the word.
     pub fn new(c: u64, min_steps: u64, place: usize, case: Option<&Case>, word: Word) -> Self {
         let magnitude = case.map_or(COUNTABLE, |case| case.magnitude(word));
-        let size = if magnitude <= COUNTABLE {
-            magnitude.div_ceil(5)
+        let through_bits = |bits: u32| u64::from(bits.div_ceil(4));
+        let size =
+            if magnitude <= COUNTABLE { magnitude.div_ceil(5) } else { through_bits(magnitude.ilog2() + 1) };
+        // A loop over the bits of a word that wraps takes as long on a small input as on a large one.
+        let size = if word.is_signed() || case.is_some_and(|case| case.inputs.is_empty()) {
+            size
         } else {
-            u64::from(magnitude.ilog2() + 1).div_ceil(4)
+            size.max(through_bits(word.bits()))
         };
         let ample = min_steps.saturating_mul(size.max(1 << place.min(6))).min(MAX_STEPS);
         // Every candidate runs on the first case, so there the extra steps go to likelier programs first.

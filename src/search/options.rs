@@ -111,6 +111,8 @@ pub struct Solution {
     pub bits: f64,
     /// The most steps that it takes on any case.
     pub steps: u64,
+    /// Levin's complexity: the size plus the logarithm of the steps.
+    pub kt: f64,
     /// Whether it is known to be the first solution in Levin order.
     pub first_in_order: bool,
     /// The bits that the outputs take without the program, coded by their own frequencies.
@@ -122,9 +124,5 @@ impl Solution {
     /// short fits by luck is about 2^-support at most, so below some 10 bits the answer is doubtful.
     pub fn support(&self) -> f64 {
         self.explained_bits - self.bits
-    }
-    /// Levin's complexity: the size plus the logarithm of the steps.
-    pub fn kt(&self) -> f64 {
-        self.bits + (self.steps.max(1) as f64).log2()
     }
 }

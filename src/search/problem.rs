@@ -36,6 +36,9 @@ pub(super) struct Hit {
 }
 
 impl Hit {
+    pub fn kt(&self) -> f64 {
+        self.probability.bits() + (self.steps.max(1) as f64).log2()
+    }
     /// The order of answers: earlier phases first, then likelier programs, then the machine's order.
     pub fn compare(&self, other: &Self) -> Ordering {
         (self.phase.cmp(&other.phase))

@@ -144,6 +144,7 @@ impl<'a> Scheduler<'a> {
             solution: hit.map(|hit| Solution {
                 bits: hit.probability.bits(),
                 steps: hit.steps,
+                kt: hit.kt(),
                 program: Program::new(self.problem.machine.clone(), hit.tokens),
                 first_in_order,
                 explained_bits: self.explained_bits,

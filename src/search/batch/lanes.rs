@@ -117,14 +117,16 @@ impl Lanes {
         for lane in wanted.into_iter().flatten() {
             frame.registers[usize::from(column(RUNNING)) + lane] = u64::MAX;
         }
-        let mut running = lanes;
+        let (mut running, mut next_review) = (lanes, 1);
         for pass in 1.. {
             columns::run(self.word, condition, frame, running);
-            running = if columns::retire(frame, *holds, self.depth, running) {
-                affordable(pass, running)
-            } else {
-                0
-            };
+            if !columns::retire(frame, *holds, self.depth, running) {
+                break;
+            }
+            // Running a little too long costs less than a logarithm on every pass.
+            if pass == next_review {
+                (running, next_review) = (affordable(pass, running), pass + 1 + pass / 16);
+            }
             if running == 0 {
                 break;
             }

@@ -32,6 +32,8 @@ use crate::Result;
 
 /// Phases up to this pace take a few milliseconds, and are all run before a proposal is accepted.
 const CHEAP: f64 = 17.0;
+/// A proposal of more bits than this waits for up to four phases more.
+const SMALL: f64 = 28.0;
 /// The pace at which shortcuts start.
 const START: f64 = 12.0;
 /// No sum of sizes gets near this, so a bank that has grown so far has run out of expressions.
@@ -90,7 +92,7 @@ impl<'a> Shortcuts<'a> {
         let pace = self.pace(phase);
         let stop = || is_pointless() || self.limits.are_reached();
         // Early on as much as the sweep takes, and later a falling share.
-        let quota = (0.75 * pace.min(24.0) + 0.5 * (pace - 24.0).max(0.0) + 3.5).exp2() as u64;
+        let quota = (0.75 * pace.min(22.0) + 0.5 * (pace - 22.0).max(0.0) + 3.5).exp2() as u64;
         while pace >= START && !stop() {
             let search = match &mut self.search {
                 Some(search) => search,
@@ -117,11 +119,13 @@ impl<'a> Shortcuts<'a> {
         self.referee.take_error()
     }
 
-    /// Whether there is a proposal, and enough phases have passed without a better one. A doubtful
-    /// one waits longer.
+    /// Whether there is a proposal, and enough phases have passed without a better one. A large one
+    /// is likelier to have a rival, and a doubtful one to be wrong, so these wait longer.
     pub fn is_settled(&self, phase: u32) -> bool {
-        let patience = if self.referee.is_doubtful() { 4.0 } else { 0.0 };
-        self.referee.best().is_some() && self.pace(phase) >= (self.found_at + patience).max(CHEAP + patience)
+        let Some(best) = self.referee.best() else { return false };
+        let cheap = CHEAP + ((best.probability.bits() - SMALL) / 3.0).clamp(0.0, 4.0);
+        let patience = if self.referee.is_doubtful() { 3.0 } else { 0.0 };
+        self.pace(phase) >= cheap.max(self.found_at + patience)
     }
 
     pub fn into_best(self) -> Option<Hit> {

@@ -19,7 +19,7 @@ pub(super) struct Referee<'a> {
     limits: &'a Limits,
     engine: Engine,
     explained_bits: f64,
-    /// The best solution, and whether it is of a kind that can fit a row by an exception.
+    /// The solution of the least Kt, and whether it is of a kind that can fit a row by an exception.
     best: Option<(Hit, bool)>,
     doubting: bool,
     improved: bool,
@@ -74,12 +74,14 @@ impl<'a> Referee<'a> {
         let bits = self.problem.model.probability(&words).bits();
         // A lone constant is the data spelled out, so it never costs more than the data does.
         let paid_for = bits <= self.explained_bits || words.len() == 1 && bits.is_finite();
-        if !paid_for || self.best().is_some_and(|best| best.probability.bits() <= bits) {
+        if !paid_for || self.best().is_some_and(|best| best.kt() <= bits) {
             return;
         }
         let phase = bits as u32 + self.problem.budgets[0].slack_for(STEPS) / BIT + 2;
         match self.problem.solves(&words, phase, &self.engine, self.limits) {
-            Ok(Verdict::Solves(hit)) => (self.best, self.improved) = (Some((hit, self.doubting)), true),
+            Ok(Verdict::Solves(hit)) if self.best().is_none_or(|best| hit.kt() < best.kt()) => {
+                (self.best, self.improved) = (Some((hit, self.doubting)), true)
+            }
             Ok(Verdict::Fails { case, .. }) if case < self.problem.cases.narrow.len() => {
                 self.refutations.push(case)
             }
