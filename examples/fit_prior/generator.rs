@@ -130,11 +130,11 @@ pub struct Generator<'a> {
 impl Generator<'_> {
     pub fn kind(&mut self) -> Kind {
         let loops = [
-            (Kind::Fold(1), 45),
-            (Kind::Fold(2), 15),
-            (Kind::Fold(3), 2),
-            (Kind::Descent, 31),
-            (Kind::FirstSuchThat, 6),
+            (Kind::Fold(1), 150),
+            (Kind::Fold(2), 50),
+            (Kind::Fold(3), 6),
+            (Kind::Descent, 100),
+            (Kind::FirstSuchThat, 20),
             // A nest is slow to try, so it gets less than its share.
             (Kind::Nest, 1),
         ];

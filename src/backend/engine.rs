@@ -15,11 +15,10 @@ use crate::ir::{Code, FIRST_TEMPORARY};
 use crate::machine::Word;
 use crate::{Error, Result};
 
-/// Compiling one operation takes about as long as interpreting this many.
-const COMPILE_COST: u64 = 4000;
-/// A kernel is compiled this much sooner: it is quicker to translate, and slower to interpret,
-/// since no processor predicts so long a run of different operations.
-const KERNEL_EAGERNESS: u64 = 16;
+/// A routine runs this many steps more before it is compiled, for each of its operations.
+const ROUTINE_COST: u64 = 8000;
+/// Compiling a kernel takes as long as interpreting so many operations, and so many for each of its own.
+const KERNEL_COST: (u64, u64) = (8000, 150);
 /// Cranelift's time grows faster than its input, so larger code stays on the interpreter.
 const MAX_COMPILED: usize = 100_000;
 /// By default, one in this many runs of compiled kernels is replayed on the interpreter.
@@ -107,7 +106,7 @@ impl Engine {
 
     fn interpret_kernel(&self, kernel: &Kernel, frame: &mut Frame, count: usize) {
         kernel.interpret(self.word, frame, count);
-        let threshold = self.threshold(&kernel.code) / KERNEL_EAGERNESS;
+        let threshold = self.threshold(&kernel.code, KERNEL_COST);
         if self.backend != Backend::Interpreter && kernel.tier.until(threshold).is_some() {
             kernel.tier.warm(kernel.end(count) as u64, threshold, || {
                 let has_room = self.room.load(Relaxed) > 0;
@@ -159,7 +158,7 @@ impl Engine {
         streams: &mut impl Streams,
     ) -> Result<Stop> {
         let compile = || self.compile(&routine.code, |jit, code| jit.routine(self.word, code));
-        let threshold = self.threshold(&routine.code);
+        let threshold = self.threshold(&routine.code, (u64::MAX, ROUTINE_COST));
         if self.compiles_everything() {
             routine.tier.force(compile);
         }
@@ -246,8 +245,11 @@ impl Engine {
         }
     }
 
-    fn threshold(&self, code: &Code) -> u64 {
-        self.compile_after.saturating_add(COMPILE_COST.min(self.compile_after) * code.insts.len() as u64)
+    /// The work after which code is compiled. A low `compile_after` lowers both parts of it.
+    fn threshold(&self, code: &Code, (fixed, each): (u64, u64)) -> u64 {
+        fixed
+            .min(self.compile_after)
+            .saturating_add(each.min(self.compile_after / 16) * code.insts.len() as u64)
     }
 
     fn compile<T>(

@@ -12,17 +12,19 @@
 
 use levin_jit_runtime::{self as runtime, Cursor, FRAME, Host};
 
-use super::arithmetic::{Arithmetic, Words};
+use super::State;
+use super::arithmetic::Words;
+use super::columns::LANE_DEPTH;
 use super::interpreter::{Memory, interpret};
 use super::tier::Tier;
-use crate::ir::{Code, FIRST_TEMPORARY, Reg};
+use crate::ir::{Code, FIRST_TEMPORARY, Reg, slot};
 use crate::machine::Word;
 
 /// Candidates are evaluated in groups of this size, which is also the width of a vector.
 pub(crate) const GROUP: usize = 8;
 pub(crate) const FIRST_RESULT: Reg = 1 << 14;
 pub(crate) const MAX_TEMPORARIES: usize = (FIRST_RESULT - FIRST_TEMPORARY) as usize;
-pub(crate) const MAX_RESULTS: usize = 1 << 13;
+pub(crate) const MAX_RESULTS: usize = 1 << 11;
 pub(crate) const MAX_LANES: usize = 1 << 10;
 /// The distance between two columns. The odd group keeps them out of each other's cache sets.
 pub(crate) const STRIDE: Reg = (MAX_LANES + GROUP) as Reg;
@@ -45,6 +47,24 @@ pub(crate) struct Frame {
 impl Frame {
     pub fn new() -> Box<Self> {
         Box::new(Self { registers: [0; FRAME], unchecked: 0 })
+    }
+
+    /// Takes the inputs, indices and stack of a state, as deep as lanes go.
+    #[inline]
+    pub fn load(&mut self, state: &State) {
+        const USED: usize = slot(LANE_DEPTH) as usize;
+        self.registers[..USED].copy_from_slice(&state.registers[..USED]);
+    }
+
+    /// Interprets at most the first `end` operations of pure code, ignoring faults.
+    pub fn execute(&mut self, word: Word, code: &Code, end: usize) {
+        let memory = Memory { registers: &mut self.registers, tape: &mut [] };
+        let (end, cursor) = (end.min(code.insts.len()), &mut Cursor { fuel: 0, head: 0, pc: 0 });
+        if word.is_signed() {
+            interpret(Words::<true, false>(word), code, end, memory, cursor, &mut NoHost, &mut ());
+        } else {
+            interpret(Words::<false, false>(word), code, end, memory, cursor, &mut NoHost, &mut ());
+        }
     }
 }
 
@@ -81,17 +101,7 @@ impl Kernel {
     }
 
     pub(super) fn interpret(&self, word: Word, frame: &mut Frame, count: usize) {
-        if word.is_signed() {
-            self.interpret_on(Words::<true, false>(word), frame, count);
-        } else {
-            self.interpret_on(Words::<false, false>(word), frame, count);
-        }
-    }
-
-    fn interpret_on(&self, arithmetic: impl Arithmetic<Value = u64>, frame: &mut Frame, count: usize) {
-        let memory = Memory { registers: &mut frame.registers, tape: &mut [] };
-        let mut cursor = Cursor { fuel: 0, head: 0, pc: 0 };
-        interpret(arithmetic, &self.code, self.end(count), memory, &mut cursor, &mut NoHost, &mut ());
+        frame.execute(word, &self.code, self.end(count));
     }
 }
 

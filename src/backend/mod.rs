@@ -21,8 +21,9 @@ pub(crate) use meter::{MAX_STEPS, Run, Stop, Streams};
 pub use run::{Io, Outcome, RunOptions, Status};
 pub(crate) use state::State;
 
-/// The default for `compile_after`: interpreting this many steps takes as long as compiling a small loop.
-pub const COMPILE_AFTER: u64 = 70_000;
+/// The default for `compile_after`: a few times the steps that take as long as compiling a small
+/// loop, since most loops in a search never run long enough again to repay it.
+pub const COMPILE_AFTER: u64 = 1_000_000;
 
 /// What runs programs. The choice never changes a result.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

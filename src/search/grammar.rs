@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::batch::Batches;
 use super::limits::Limits;
 use super::problem::Problem;
-use super::words::RedundantPairs;
+use super::words::{RedundantPairs, is_bare_while, is_pointless};
 use crate::hash::mix;
 use crate::ir::{Code, lower_one};
 use crate::machine::{Control, Effect, Machine, Shape, Token};
@@ -79,6 +79,8 @@ struct Context {
     /// The last instruction, if it is worth a node of its own: to rule out redundant pairs, or
     /// because it often pushes a value that kernels can then take as known.
     last: Option<u8>,
+    /// Whether it opened a loop.
+    opened: bool,
     /// The opener of the loop that the last instruction closed.
     closed: Option<Token>,
     /// Whether the prefix differs from its mirror image, if that counts.
@@ -151,7 +153,14 @@ impl<'a> Grammar<'a> {
         };
         let shape = grammar.site(Shape::default());
         grammar.reach(
-            Context { shape, prior: problem.model.start(), last: None, closed: None, lopsided: false },
+            Context {
+                shape,
+                prior: problem.model.start(),
+                last: None,
+                opened: false,
+                closed: None,
+                lopsided: false,
+            },
             0,
         );
         grammar
@@ -274,10 +283,9 @@ impl<'a> Grammar<'a> {
             let (effect, cost) = (machine.effect(token, shape.in_loop()), model.cost(context.prior, token));
             let redundant = self.redundant.as_mut().zip(context.last).is_some_and(|(redundant, last)| {
                 // A `while` right after the same one has ended is always skipped.
-                let skipped = context.closed == Some(token)
-                    && matches!(effect.control, Control::While(_))
-                    && effect.actions.is_empty()
-                    && !effect.reads();
+                let opener = shape.opener(machine).filter(|_| kind.closes && context.opened);
+                let skipped = context.closed == Some(token) && is_bare_while(&effect)
+                    || opener.is_some_and(|opener| is_pointless(self.problem, &opener, &effect));
                 skipped || redundant.contains(self.problem, shape, last, instruction)
             });
             let image = self.mirror.as_ref().map_or(instruction, |mirror| mirror[usize::from(instruction)]);
@@ -292,7 +300,17 @@ impl<'a> Grammar<'a> {
                 let last = Some(instruction).filter(|_| {
                     self.redundant.is_some() || effect.pops == 0 && cost <= TELLING && !kind.jumps
                 });
-                let to = self.reach(Context { shape: next, prior, last, closed, lopsided }, cheapest + cost);
+                let to = self.reach(
+                    Context {
+                        shape: next,
+                        prior,
+                        last,
+                        opened: kind.opens && last.is_some(),
+                        closed,
+                        lopsided,
+                    },
+                    cheapest + cost,
+                );
                 edges.push(Edge { instruction, kind, to, cost, bound: cost });
             }
         }

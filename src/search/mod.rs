@@ -4,6 +4,7 @@ mod batch;
 mod budget;
 mod endless;
 mod evidence;
+mod filter;
 mod grammar;
 mod limits;
 mod options;

@@ -137,7 +137,7 @@ impl Walk<'_> {
     /// Anywhere, two words that do the same to every state can replace each other.
     fn has_equal_word(&mut self, node: &Node) -> bool {
         let (sweep, path) = (self.sweep, &self.worker.path);
-        let (graph, segment) = self.worker.sketch.segment(sweep.grammar, path);
+        let (graph, segment) = self.worker.sketch.segment(sweep.grammar, path, path.length());
         let key = mix(
             mix(path.node(sweep.grammar, path.top().anchor).future, node.future),
             segment.fingerprint(graph),

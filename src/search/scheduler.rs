@@ -22,6 +22,9 @@ use crate::{Backend, Program, Result};
 /// After a sweep that is quicker than this, the next is not worth a second thread.
 const SHARED_SWEEP: Duration = Duration::from_millis(1);
 
+/// From here on, the phases of a context prior are swept two at a time.
+const PAIRED_PHASES: u32 = 22;
+
 /// How `Options::memory` is shared out, in sixteenths. The rest is for the grammar and the threads.
 mod share {
     pub const SHORTCUTS: usize = 6;
@@ -111,9 +114,7 @@ impl<'a> Scheduler<'a> {
     pub fn run(mut self, start: Instant) -> Result<Report> {
         let (mut next, mut finished) = (0, 0);
         let (ending, swept) = loop {
-            // A program that solves one phase solves all later ones, and a hit tells which was its
-            // first. So of the phases that hold the same programs, only the last needs a sweep.
-            let phase = self.problem.model.last_alike(next).min(self.options.max_phase);
+            let phase = self.last_of_sweep(next).min(self.options.max_phase);
             let swept = self.sweep(phase)?;
             if let Some(ending) = self.limits.ending() {
                 break (ending, swept);
@@ -153,6 +154,17 @@ impl<'a> Scheduler<'a> {
             elapsed: start.elapsed(),
             fallback,
         })
+    }
+
+    /// A program that solves one phase solves all later ones, and a hit tells which was its first.
+    /// So one sweep can stand for several phases: for all that hold the same programs, and for two
+    /// where phases grow so slowly that repeating the first would cost more than overshooting does.
+    fn last_of_sweep(&self, phase: u32) -> u32 {
+        if self.problem.model.has_contexts() && phase >= PAIRED_PHASES {
+            phase | 1
+        } else {
+            self.problem.model.last_alike(phase)
+        }
     }
 
     /// Runs a phase, its shortcuts included, and returns the first solution within it.

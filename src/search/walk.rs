@@ -2,36 +2,32 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::batch::{Batch, Entry, edge_of};
+use super::batch::Batch;
 use super::grammar::{Edge, Need, Node};
 use super::path::Path;
 use super::sketch::Sketch;
 use super::sweep::Sweep;
 use super::trail::{Flow, Trail};
 use crate::Result;
-use crate::backend::columns::{self, LANE_DEPTH};
+use crate::backend::columns::LANE_DEPTH;
 use crate::backend::kernel::Frame;
-use crate::ir::slot;
 use crate::machine::{Machine, Tape};
-use crate::prior::Cost;
+use crate::prior::{BIT, Cost};
 
 /// The most cases on which a walk keeps states. The others are left to the definition.
 const CARRIED: usize = 48;
 /// Nodes between two looks at the clock.
 const POLL_PERIOD: u32 = 128;
-/// Checking one candidate by itself costs as much as this many do in a batch.
-const SOLO_COST: usize = 40;
-
 /// One thread's working memory, which lasts from sweep to sweep.
 pub(super) struct Worker {
-    pub(super) path: Path,
+    pub path: Path,
     pub trail: Trail,
-    pub(super) sketch: Sketch,
+    pub sketch: Sketch,
     /// Made on first use.
-    frame: Option<Box<Frame>>,
+    pub frame: Option<Box<Frame>>,
     /// The candidates of a batch that are right so far, and those that are on the latest case.
-    survivors: Vec<u16>,
-    matches: Vec<u16>,
+    pub survivors: Vec<u16>,
+    pub matches: Vec<u16>,
     /// Lookups in the table of equal states that found nothing better.
     pub new_states: usize,
 }
@@ -58,13 +54,13 @@ pub(super) struct Job {
 }
 
 pub(super) struct Walk<'a> {
-    pub(super) sweep: &'a Sweep<'a>,
-    pub(super) worker: &'a mut Worker,
-    pub(super) carried: usize,
+    pub sweep: &'a Sweep<'a>,
+    pub worker: &'a mut Worker,
+    pub carried: usize,
     /// Prefixes that cost more than this are put off as jobs.
     split: Cost,
     jobs: Vec<Job>,
-    candidates: u64,
+    pub candidates: u64,
     until_poll: u32,
     stopped: bool,
 }
@@ -130,12 +126,16 @@ impl<'a> Walk<'a> {
         if length == sweep.problem.max_length || node.rest(need) > slack {
             return Ok(());
         }
+        let has_leaves = node.nesting == 0 && need == Need::Nothing && self.has_batches();
         let only_closers = sweep.prunes && self.is_never_entered()?;
         for edge in node
             .edges
             .iter()
             .take_while(|edge| edge.bound <= slack && cost + edge.bound <= sweep.limit(&rank))
         {
+            if has_leaves && self.rules_out(node, edge, slack - edge.cost)? {
+                continue;
+            }
             let need = need.after(edge);
             if (need == Need::Nothing || edge.cost + sweep.grammar.node(edge.to).rest(need) <= slack)
                 && (edge.kind.closes || !only_closers)
@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
         if !sweep.traits.pure
             || node.nesting == 0
             || top.edge.kind.opens && node.nesting == 1
-            || top.edge.kind.closes && spare > 3 * crate::prior::BIT
+            || top.edge.kind.closes && spare > 3 * BIT
         {
             let length = self.worker.path.length();
             match self.flow(length, 0)? {
@@ -204,10 +204,14 @@ impl<'a> Walk<'a> {
         Ok(limit.checked_sub(top.rank.cost).filter(|&slack| slack >= node.rest(*need)))
     }
 
+    fn has_batches(&self) -> bool {
+        self.sweep.traits.pure && !self.sweep.engine.compiles_everything()
+    }
+
     fn batch(&self, node: &'a Node, slack: Cost) -> Option<&'a Batch> {
         let (sweep, top) = (self.sweep, self.worker.path.top());
         let fits = match node.nesting {
-            0 => true,
+            0 => usize::from(node.depth) <= LANE_DEPTH,
             1 => {
                 top.anchor == top.opener
                     && usize::from(node.depth.max(self.worker.path.node(sweep.grammar, top.opener).depth))
@@ -215,98 +219,6 @@ impl<'a> Walk<'a> {
             }
             _ => false,
         };
-        (fits && sweep.traits.pure && !sweep.engine.compiles_everything())
-            .then(|| node.batches.covering(sweep, node, slack))?
-    }
-
-    /// Filters a batch on one case after another, until so few candidates are left that it is
-    /// quicker to check each by itself. Returns false if the head of the loop is too large for lanes.
-    fn try_batch(&mut self, node: &Node, batch: &Batch, slack: Cost) -> Result<bool> {
-        let sweep = self.sweep;
-        let (length, cost) = (self.worker.path.length(), self.worker.path.cost());
-        let level = if batch.lanes.is_some() { self.worker.path.top().opener } else { length };
-        let mut count = batch.count(slack);
-        if let Some(lanes) = &batch.lanes
-            && !(lanes.is_usable()
-                && columns::fits(&self.worker.sketch.make_head(sweep.grammar, &self.worker.path).insts))
-        {
-            return Ok(false);
-        }
-        self.candidates += count as u64;
-        let mut case = 0;
-        while case == 0 || case < self.carried && self.worker.survivors.len() * SOLO_COST > count {
-            let flow = self.flow(level, case)?;
-            if flow == Flow::Failed || count == 0 {
-                return Ok(true);
-            }
-            let Worker { trail, sketch, frame, survivors, matches, .. } = &mut *self.worker;
-            let (frame, state) = (frame.get_or_insert_with(Frame::new), trail.state(level, case));
-            let used = usize::from(slot(node.depth.into()));
-            frame.registers[..used].copy_from_slice(&state.registers[..used]);
-            if let Some(lanes) = &batch.lanes {
-                let entry = Entry {
-                    state,
-                    entered: flow == Flow::Running,
-                    head: sketch.head(),
-                    steps_per_pass: (length - level + 1) as u64,
-                    budget: sweep.problem.budgets[case],
-                    slack: sweep.phase_cost().saturating_sub(cost),
-                };
-                let wanted = (case > 0).then(|| survivors.iter().map(|&candidate| batch.lane(candidate)));
-                let left =
-                    lanes.run(sweep.engine, frame, &entry, lanes.count(batch.cost(count - 1)), wanted)?;
-                count =
-                    left.map_or(0, |left| if left < slack { count.min(batch.count(left)) } else { count });
-                trail.ran_out = true;
-            }
-            sweep.engine.evaluate(&batch.endings, frame, count)?;
-            matches.clear();
-            columns::find(frame, count, sweep.problem.cases.narrow[case].output[0], matches);
-            if let Some(lanes) = &batch.lanes {
-                matches.retain(|&candidate| lanes.has_ended(frame, batch.lane(candidate)));
-            }
-            if case > 0 {
-                matches.retain(|candidate| survivors.binary_search(candidate).is_ok());
-            }
-            std::mem::swap(survivors, matches);
-            count = survivors.last().map_or(0, |&last| usize::from(last) + 1);
-            case += 1;
-        }
-        for number in 0..self.worker.survivors.len() {
-            let instructions: smallvec::SmallVec<[u8; 16]> =
-                batch.reversed(self.worker.survivors[number]).collect();
-            let mut node = node;
-            for &instruction in instructions.iter().rev() {
-                let edge = edge_of(node, instruction);
-                self.worker.path.push(sweep.problem, edge);
-                node = sweep.grammar.node(edge.to);
-            }
-            self.check(case)?;
-            self.worker.path.truncate(length);
-        }
-        Ok(true)
-    }
-
-    /// Checks the path as a whole program, starting with the case that is likeliest to refute it.
-    fn check(&mut self, first_case: usize) -> Result<()> {
-        let (sweep, length) = (self.sweep, self.worker.path.length());
-        if sweep.engine.compiles_everything() {
-            return sweep.submit(&self.worker.path.tokens(), self.carried);
-        }
-        let depth = self.worker.path.node(sweep.grammar, length).depth.into();
-        for case in (first_case..self.carried).chain(0..first_case) {
-            let right = match self.flow(length, case)? {
-                Flow::Running => sweep.problem.expect(case, sweep.limits).is_met(
-                    crate::backend::Stop::Finished,
-                    self.worker.trail.state(length, case),
-                    depth,
-                ),
-                flow => flow == Flow::Succeeded,
-            };
-            if !right {
-                return Ok(());
-            }
-        }
-        sweep.submit(&self.worker.path.tokens(), self.carried)
+        (fits && self.has_batches()).then(|| node.batches.covering(sweep, node, slack))?
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::problem::Problem;
 use super::rank::Rank;
 use crate::ir::{Graph, Segment};
-use crate::machine::{Control, MAX_DEPTH, Shape, Token};
+use crate::machine::{Control, Effect, MAX_DEPTH, Shape, Token};
 
 /// The pairs that a better word can always replace. This holds only under a prior that prices an
 /// instruction the same everywhere.
@@ -62,4 +62,21 @@ fn derive(problem: &Problem, depth: usize, counted: usize) -> Vec<bool> {
         redundant[*pair] = best.get(&segment.fingerprint(&graph)).is_some_and(|best| best.beats(*rank));
     }
     redundant
+}
+
+/// Whether an opener does nothing but test a condition.
+pub(super) fn is_bare_while(opener: &Effect) -> bool {
+    matches!(opener.control, Control::While(_)) && opener.actions.is_empty() && !opener.reads()
+}
+
+/// Whether a loop with an empty body can give way to something cheaper. A `while` then does nothing
+/// or never ends, and a counted loop only drops its count.
+pub(super) fn is_pointless(problem: &Problem, opener: &Effect, closer: &Effect) -> bool {
+    let idle = Effect { pops: 0, actions: Vec::new(), pushes: Vec::new(), control: Control::Close };
+    let dropping = Effect { control: Control::Next, ..opener.clone() };
+    let can_drop =
+        || problem.machine.instructions.iter().any(|other| other.effects().all(|effect| *effect == dropping));
+    *closer == idle
+        && (is_bare_while(opener)
+            || problem.model.is_uniform() && dropping.is_pure() && !opener.reads() && can_drop())
 }

@@ -26,7 +26,10 @@ impl Jit {
         if !cfg!(all(target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64"))) {
             return Err("the JIT supports x86-64 and aarch64".into());
         }
-        Ok(Self { optimising: isa("speed", "backtracking")?, quick: isa("none", "single_pass")? })
+        Ok(Self {
+            optimising: isa(&[("opt_level", "speed")])?,
+            quick: isa(&[("regalloc_algorithm", "single_pass"), ("enable_pinned_reg", "true")])?,
+        })
     }
 
     pub fn routine(&self, word: Word, code: &Code) -> Result<Routine, String> {
@@ -46,19 +49,18 @@ impl Jit {
     }
 }
 
-fn isa(optimisation: &str, allocator: &str) -> Result<OwnedTargetIsa, String> {
+fn isa(particular: &[(&str, &str)]) -> Result<OwnedTargetIsa, String> {
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let mut flags = settings::builder();
-    for (name, value) in [
-        ("opt_level", optimisation),
+    let common = [
         ("enable_verifier", verify),
         ("regalloc_checker", verify),
         ("unwind_info", "false"),
-        ("regalloc_algorithm", allocator),
         // A large kernel can spill more than a guard page.
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
-    ] {
+    ];
+    for (name, value) in common.iter().chain(particular) {
         flags.set(name, value).map_err(|error| error.to_string())?;
     }
     cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())

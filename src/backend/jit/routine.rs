@@ -99,6 +99,41 @@ pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], cod
 
 impl Translator<'_, '_> {
     fn inst(&mut self, inst: Inst, position: u32) {
+        match inst {
+            Inst::Binary { op: op @ (Op::Div | Op::Mod), to, a, b } if self.builder.word.bits() == 64 => {
+                let (a, b) = (self.get(a), self.get(b));
+                self.divide(op, to, a, b);
+            }
+            _ => self.plain(inst, position),
+        }
+    }
+
+    /// Most divisions are of small natural numbers, which need no guards and a quicker instruction.
+    fn divide(&mut self, op: Op, to: Reg, a: Value, b: Value) {
+        let [small, general, join] = [(); 3].map(|()| self.builder.function.create_block());
+        let result = self.builder.function.append_block_param(join, types::I64);
+        let below = self.builder.function.ins().iadd_imm_s(b, -1);
+        let divisor_bits = self.builder.function.ins().bor(b, below);
+        let bits = self.builder.function.ins().bor(a, divisor_bits);
+        let high = self.builder.function.ins().ushr_imm_u(bits, 32);
+        self.builder.function.ins().brif(high, general, &[], small, &[]);
+
+        self.enter(small);
+        let [low_a, low_b] = [a, b].map(|value| self.builder.function.ins().ireduce(types::I32, value));
+        let ins = self.builder.function.ins();
+        let narrow = if op == Op::Div { ins.udiv(low_a, low_b) } else { ins.urem(low_a, low_b) };
+        let value = self.builder.function.ins().uextend(types::I64, narrow);
+        self.builder.function.ins().jump(join, &[value.into()]);
+
+        self.enter(general);
+        let (value, fault) = self.builder.apply_checked(op, a, Operand::Value(b));
+        self.exit_when(fault.expect("a divisor can be zero"), true, Exit::Fault);
+        self.builder.function.ins().jump(join, &[value.into()]);
+        self.enter(join);
+        self.registers.set(self.builder, to, result);
+    }
+
+    fn plain(&mut self, inst: Inst, position: u32) {
         let mut fault = None;
         let checked = |builder: &mut Builder, op, a, b| {
             let value;

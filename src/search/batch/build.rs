@@ -5,14 +5,14 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Batch, Candidate, Lanes};
+use super::{Batch, Candidate, GRAIN, Lanes};
 use crate::backend::columns::ENDED;
 use crate::backend::kernel::{FIRST_RESULT, Kernel, MAX_LANES, MAX_TEMPORARIES, STRIDE, column};
 use crate::hash::mix;
 use crate::ir::{self, Emitter, Graph, NodeId, Reg, Segment, slot};
 use crate::machine::Control;
 use crate::prior::Cost;
-use crate::search::grammar::{Edge, Need, Node};
+use crate::search::grammar::{Edge, Node};
 use crate::search::rank::Rank;
 use crate::search::sweep::Sweep;
 
@@ -187,15 +187,17 @@ impl<'a> Builder<'a> {
             endings.value_in(&self.graph, result, FIRST_RESULT + costs.len() as Reg);
             ends.push(endings.code.end().pc);
             costs.push(word.rank.cost);
-            candidates.push(Candidate { word: number, lane });
+            candidates.push(Candidate { word: number, lane, lanes_so_far: lanes.len() as u16 });
         }
-        debug_assert!(costs.first().is_none_or(|&cost| cost >= node.rest(Need::Nothing)));
+        let grains = costs.last().map_or(0, |dearest| dearest / GRAIN);
+        let counts =
+            (1..=grains).map(|grain| costs.partition_point(|&cost| cost < grain * GRAIN) as u16).collect();
         let lanes =
             shape.in_loop().then(|| Lanes::new(&mut self.graph, &self.sweep.problem.machine, shape, &lanes));
         Batch {
             reach,
             provisional,
-            costs,
+            counts,
             candidates,
             words: self.tree,
             endings: Kernel::new(endings.code, ends),

@@ -72,7 +72,7 @@ impl Lanes {
 
     /// The number of lanes with a candidate that costs at most `slack`.
     #[inline]
-    pub fn count(&self, slack: Cost) -> usize {
+    fn count(&self, slack: Cost) -> usize {
         self.costs.partition_point(|&cost| cost <= slack)
     }
 

@@ -9,27 +9,30 @@ mod build;
 mod lanes;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub(super) use self::lanes::{Entry, Lanes};
-use super::grammar::{Edge, Need, Node};
+use super::grammar::{Need, Node};
 use super::sweep::Sweep;
 use crate::backend::kernel::{Kernel, MAX_RESULTS};
 use crate::prior::{BIT, Cost};
 
-/// The most candidates in each size of batch.
-const SIZES: [usize; 5] =
-    [MAX_RESULTS >> 8, MAX_RESULTS >> 6, MAX_RESULTS >> 4, MAX_RESULTS >> 2, MAX_RESULTS];
+/// The most candidates in each size of batch. Larger kernels would not stay in the processor's caches.
+const SIZES: [usize; 4] = [MAX_RESULTS >> 6, MAX_RESULTS >> 4, MAX_RESULTS >> 2, MAX_RESULTS];
 /// Missing a batch once costs as much as building it does for this many candidates.
 const MISS_COST: u32 = 4;
+
+/// Costs are looked up in a table of this step, since searching them is slower than a small batch.
+const GRAIN: Cost = BIT / 32;
 
 pub(super) struct Batch {
     /// No suffix that costs this or less is missing, unless a better one does the same.
     pub reach: Cost,
     /// Whether the grammar ended before the batch was full.
     provisional: bool,
-    /// Of each candidate, rising.
-    costs: Vec<Cost>,
+    /// How many candidates cost less than one [`GRAIN`], than two, and so on.
+    counts: Vec<u16>,
+    /// By rising cost.
     candidates: Vec<Candidate>,
     /// The suffixes, as a tree: each entry is the one before it and an instruction. Entry 0 is empty.
     words: Vec<(u32, u8)>,
@@ -42,18 +45,20 @@ pub(super) struct Batch {
 struct Candidate {
     word: u32,
     lane: u16,
+    lanes_so_far: u16,
 }
 
 impl Batch {
-    /// The number of candidates that cost at most `slack`.
+    /// The number of candidates that cost at most `slack`, or a few more.
     #[inline]
     pub fn count(&self, slack: Cost) -> usize {
-        self.costs.partition_point(|&cost| cost <= slack)
+        self.counts.get((slack / GRAIN) as usize).map_or(self.candidates.len(), |&count| count.into())
     }
 
+    /// The number of lanes that the first `count` candidates use.
     #[inline]
-    pub fn cost(&self, candidate: usize) -> Cost {
-        self.costs[candidate]
+    pub fn lanes_for(&self, count: usize) -> usize {
+        self.candidates[count - 1].lanes_so_far.into()
     }
 
     /// The instructions of a candidate, last first.
@@ -72,7 +77,7 @@ impl Batch {
     fn bytes(&self) -> usize {
         let lanes = self.lanes.as_ref().map_or(0, Lanes::bytes);
         size_of::<Self>()
-            + size_of_val(&*self.costs)
+            + size_of_val(&*self.counts)
             + size_of_val(&*self.candidates)
             + size_of_val(&*self.words)
             + self.endings.bytes()
@@ -113,9 +118,9 @@ impl Batches {
 
     #[cold]
     fn build(&self, sweep: &Sweep, node: &Node, size: usize) -> Option<&Batch> {
-        let room: &AtomicUsize = sweep.batch_room;
+        let room = sweep.batch_room;
         let batch = (room.load(Relaxed) > 0).then(|| build::build(sweep, node, SIZES[size]))?;
-        room.try_update(Relaxed, Relaxed, |room| Some(room.saturating_sub(batch.bytes()))).ok()?;
+        room.update(Relaxed, Relaxed, |room| room.saturating_sub(batch.bytes()));
         self.misses.store(0, Relaxed);
         Some(self.sizes.get_or_init(Box::default)[size].get_or_init(|| batch))
     }
@@ -127,9 +132,4 @@ impl Batches {
         });
         provisional.and_then(OnceLock::take).map_or(0, |batch| batch.bytes())
     }
-}
-
-/// The edge of an instruction, which the batch was built from.
-pub(super) fn edge_of(node: &Node, instruction: u8) -> &Edge {
-    node.edges.iter().find(|edge| edge.instruction == instruction).expect("the grammar only grows")
 }

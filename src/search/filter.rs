@@ -1,0 +1,145 @@
+//! Trying a batch on the path, and checking the candidates that it lets through.
+
+use smallvec::SmallVec;
+
+use super::batch::{Batch, Entry};
+use super::grammar::{Edge, Need, Node};
+use super::trail::Flow;
+use super::walk::{Walk, Worker};
+use crate::Result;
+use crate::backend::kernel::Frame;
+use crate::backend::{Stop, columns};
+
+use crate::prior::Cost;
+
+/// Checking one candidate by itself costs as much as this many do in a batch.
+const SOLO_COST: usize = 40;
+
+/// A batch of this many endings takes longer than looking its state up among the equal ones.
+const WORTH_A_LOOKUP: usize = 512;
+
+impl Walk<'_> {
+    /// Filters a batch on one case after another, until so few candidates are left that it is
+    /// quicker to check each by itself. Returns false if the loop is too large for lanes.
+    pub(super) fn try_batch(&mut self, node: &Node, batch: &Batch, slack: Cost) -> Result<bool> {
+        if let Some(lanes) = &batch.lanes
+            && !(lanes.is_usable()
+                && columns::fits(self.worker.sketch.make_head(self.sweep.grammar, &self.worker.path)))
+        {
+            return Ok(false);
+        }
+        let (mut count, mut case) = (batch.count(slack), 0);
+        self.candidates += count as u64;
+        while count > 0
+            && (case == 0 || case < self.carried && self.worker.survivors.len() * SOLO_COST > count)
+        {
+            self.find_matches(batch, case, count, slack)?;
+            let Worker { survivors, matches, .. } = &mut *self.worker;
+            if case > 0 {
+                matches.retain(|candidate| survivors.binary_search(candidate).is_ok());
+            }
+            std::mem::swap(survivors, matches);
+            (count, case) = (survivors.last().map_or(0, |&last| usize::from(last) + 1), case + 1);
+        }
+        let length = self.worker.path.length();
+        for number in (0..self.worker.survivors.len()).take_while(|_| count > 0) {
+            let instructions: SmallVec<[u8; 16]> = batch.reversed(self.worker.survivors[number]).collect();
+            instructions.iter().rev().fold(node, |node, &instruction| {
+                let edge = node
+                    .edges
+                    .iter()
+                    .find(|edge| edge.instruction == instruction)
+                    .expect("the grammar only grows");
+                self.worker.path.push(self.sweep.problem, edge);
+                self.sweep.grammar.node(edge.to)
+            });
+            self.check(case)?;
+            self.worker.path.truncate(length);
+        }
+        Ok(true)
+    }
+
+    /// Whether a batch shows at once that no program is right that starts with the path, outside loops,
+    /// and one more instruction. Most nodes are such leaves, and this spares them a visit.
+    #[inline]
+    pub(super) fn rules_out(&mut self, node: &Node, edge: &Edge, slack: Cost) -> Result<bool> {
+        let (sweep, child) = (self.sweep, self.sweep.grammar.node(edge.to));
+        let is_leaf = !edge.kind.jumps
+            && slack < child.rest(Need::Loop)
+            && usize::from(node.depth.max(child.depth)) <= columns::LANE_DEPTH;
+        let Some(batch) = is_leaf.then(|| child.batches.covering(sweep, child, slack)).flatten() else {
+            return Ok(false);
+        };
+        let count = batch.count(slack);
+        if count >= WORTH_A_LOOKUP && sweep.prunes {
+            return Ok(false);
+        }
+        let Worker { path, trail, frame, matches, .. } = &mut *self.worker;
+        let frame = frame.get_or_insert_with(Frame::new);
+        frame.load(trail.state(path.length(), 0));
+        frame.execute(sweep.problem.machine.word(), sweep.grammar.code(node, edge), usize::MAX);
+        sweep.engine.evaluate(&batch.endings, frame, count)?;
+        matches.clear();
+        columns::find(frame, count, sweep.problem.cases.narrow[0].output[0], matches);
+        self.candidates += if matches.is_empty() { count as u64 } else { 0 };
+        Ok(matches.is_empty())
+    }
+
+    /// Lists those among the first `count` candidates that may be right on a case.
+    #[inline]
+    fn find_matches(&mut self, batch: &Batch, case: usize, mut count: usize, slack: Cost) -> Result<()> {
+        let (sweep, length, top) = (self.sweep, self.worker.path.length(), self.worker.path.top());
+        let (level, cost) = (if batch.lanes.is_some() { top.opener } else { length }, top.rank.cost);
+        let flow = self.flow(level, case)?;
+        let Worker { trail, sketch, frame, survivors, matches, .. } = &mut *self.worker;
+        matches.clear();
+        if flow == Flow::Failed {
+            return Ok(());
+        }
+        let (frame, state) = (frame.get_or_insert_with(Frame::new), trail.state(level, case));
+        frame.load(state);
+        if let Some(lanes) = &batch.lanes {
+            let entry = Entry {
+                state,
+                entered: flow == Flow::Running,
+                head: sketch.head(),
+                steps_per_pass: (length - level + 1) as u64,
+                budget: sweep.problem.budgets[case],
+                slack: sweep.phase_cost().saturating_sub(cost),
+            };
+            let wanted = (case > 0).then(|| survivors.iter().map(|&candidate| batch.lane(candidate)));
+            let left = lanes.run(sweep.engine, frame, &entry, batch.lanes_for(count), wanted)?;
+            count = left.map_or(0, |left| if left < slack { count.min(batch.count(left)) } else { count });
+            trail.ran_out = true;
+        }
+        sweep.engine.evaluate(&batch.endings, frame, count)?;
+        columns::find(frame, count, sweep.problem.cases.narrow[case].output[0], matches);
+        if let Some(lanes) = &batch.lanes {
+            matches.retain(|&candidate| lanes.has_ended(frame, batch.lane(candidate)));
+        }
+        Ok(())
+    }
+
+    /// Checks the path as a whole program, starting with the case that is likeliest to refute it.
+    pub(super) fn check(&mut self, first_case: usize) -> Result<()> {
+        let (sweep, length) = (self.sweep, self.worker.path.length());
+        let depth = self.worker.path.node(sweep.grammar, length).depth.into();
+        for case in (first_case..self.carried)
+            .chain(0..first_case)
+            .take_while(|_| !sweep.engine.compiles_everything())
+        {
+            let right = match self.flow(length, case)? {
+                Flow::Running => sweep.problem.expect(case, sweep.limits).is_met(
+                    Stop::Finished,
+                    self.worker.trail.state(length, case),
+                    depth,
+                ),
+                flow => flow == Flow::Succeeded,
+            };
+            if !right {
+                return Ok(());
+            }
+        }
+        sweep.submit(&self.worker.path.tokens(), self.carried)
+    }
+}
