@@ -58,7 +58,7 @@ enum Word {
 
 /// A `match` loop for just the words of the first long run, with the same faults and step count.
 fn hand_written(program: &[Word], budget: u64) -> Option<(i64, u64)> {
-    let (mut stack, mut depth, mut top) = ([0; 16], 0, 0i64);
+    let (mut stack, mut depth, mut top) = ([0i64; 16], 0, 0i64);
     let (mut next, mut steps, mut body, mut index, mut count) = (0, 0, 0, 0, 0);
     while let Some(&word) = program.get(next) {
         (next, steps) = (next + 1, steps + 1);

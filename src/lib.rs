@@ -1,4 +1,15 @@
-//! Universal program search.
+//! Universal program search: the simplest fast program that fits some examples, by Levin search.
+//!
+//! ```
+//! use levin_jit::{Machine, Options, Search, Task};
+//!
+//! let task = Task::examples([([0], 1), ([1], 1), ([2], 2), ([3], 6), ([4], 24), ([5], 120)]);
+//! let report = Search::new(&Machine::built_in("int")?, &task, Options::default())?.run()?;
+//! let program = report.solution.expect("factorial is easy").program;
+//! assert_eq!(program.to_string(), "1 x times i mul end");
+//! assert_eq!(program.run(&[10.into()], &Default::default())?.output, [3_628_800.into()]);
+//! # Ok::<(), levin_jit::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]

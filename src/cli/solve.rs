@@ -57,9 +57,10 @@ impl From<LanguageName> for Language {
 }
 
 pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
+    let cancel = cancel_on_interrupt();
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
     let (task, names) = task(arguments)?;
-    let options = Options { cancel: cancel_on_interrupt(), ..arguments.search.options()? };
+    let options = Options { cancel, ..arguments.search.options()? };
     let report = observe(&Search::new(&machine, &task, options.clone())?)?;
     output::note_fallback(report.fallback.as_deref());
     let code = report

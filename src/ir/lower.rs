@@ -17,25 +17,21 @@ const MAX_EVENTS: usize = 64;
 pub(crate) fn lower(word: Word, shape: &Shape, effects: &[Cow<Effect>]) -> Code {
     let mut lowering = Lowering::new(word, shape);
     let loops = survey(effects);
-    // For each open loop: its opener, its first operation, and the safe cells if it keeps the head.
+    // For each open loop: its opener, its first operation, its drift, and the cells known to be safe.
     let mut open = Vec::new();
     let mut position = 0;
     while let Some(effect) = effects.get(position) {
         if effect.opens() {
-            let Loop { closer, keeps_head, innermost } = loops[position];
-            if innermost && keeps_head && lowering.linear(effect, &effects[position + 1..=closer]) {
+            let Loop { closer, drift, innermost } = loops[position];
+            if innermost && !drift.moves() && lowering.linear(effect, &effects[position + 1..=closer]) {
                 position = closer;
             } else {
-                lowering.open(effect, keeps_head);
-                open.push((
-                    effect,
-                    lowering.emitter.code.end().pc,
-                    keeps_head.then_some(lowering.segment.safe),
-                ));
+                lowering.open(effect, drift);
+                open.push((effect, lowering.emitter.code.end().pc, drift, lowering.segment.safe));
             }
         } else if effect.control == Control::Close {
-            let (opener, body, safe) = open.pop().expect("the program is well formed");
-            lowering.close(effect, opener, safe);
+            let (opener, body, drift, safe) = open.pop().expect("the program is well formed");
+            lowering.close(effect, opener, drift, safe);
             lowering.emitter.code.link(body);
         } else {
             lowering.plain(effect);
@@ -53,18 +49,32 @@ pub(crate) fn lower(word: Word, shape: &Shape, effects: &[Cow<Effect>]) -> Code 
 pub(crate) fn lower_one(word: Word, shape: &Shape, effect: &Effect, opener: Option<&Effect>) -> Code {
     let mut lowering = Lowering::new(word, shape);
     match (&effect.control, opener) {
-        (Control::Close, Some(opener)) => lowering.close(effect, opener, None),
-        _ if effect.opens() => lowering.open(effect, false),
+        (Control::Close, Some(opener)) => lowering.close(effect, opener, Drift::ANY, (0, 0)),
+        _ if effect.opens() => lowering.open(effect, Drift::ANY),
         _ => lowering.plain(effect),
     }
     lowering.finish()
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+struct Drift {
+    left: bool,
+    right: bool,
+}
+
+impl Drift {
+    const ANY: Self = Self { left: true, right: true };
+
+    fn moves(self) -> bool {
+        self.left || self.right
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 struct Loop {
     closer: usize,
-    /// Whether every pass ends on the cell where it began.
-    keeps_head: bool,
+    /// Whether a pass can end to the left of the cell where it began, and to the right.
+    drift: Drift,
     /// Whether the body is free of jumps.
     innermost: bool,
 }
@@ -79,14 +89,16 @@ fn survey(effects: &[Cow<Effect>]) -> Vec<Loop> {
             head += if let Action::Move(by) = action { i64::from(*by) } else { 0 };
         }
         if effect.opens() {
-            loops[position].keeps_head = true;
             open.push((position, head));
         } else if effect.control == Control::Close {
             let (opener, start) = open.pop().expect("the program is well formed");
-            let keeps_head = loops[opener].keeps_head && head == start;
-            loops[opener] = Loop { closer: position, keeps_head, innermost: last_jump == opener };
-            if let Some(&(outer, _)) = open.last() {
-                loops[outer].keeps_head &= keeps_head;
+            let inner = loops[opener].drift;
+            let drift = Drift { left: inner.left || head < start, right: inner.right || head > start };
+            loops[opener] = Loop { closer: position, drift, innermost: last_jump == opener };
+            // The loop may be skipped, so its moves count as drift and not as a fixed distance.
+            head = start;
+            if let Some(Loop { drift: outer, .. }) = open.last().map(|&(outer, _)| &mut loops[outer]) {
+                *outer = Drift { left: outer.left || drift.left, right: outer.right || drift.right };
             }
         }
         if effect.control != Control::Next {
@@ -122,34 +134,34 @@ impl Lowering {
         }
     }
 
-    fn open(&mut self, opener: &Effect, keeps_head: bool) {
+    fn open(&mut self, opener: &Effect, drift: Drift) {
         let test = match self.segment.execute(&mut self.graph, opener) {
             Some(count) => {
                 let index = index(self.segment.counted);
-                self.flush(Some((index + 1, count)), !keeps_head);
+                self.flush(Some((index + 1, count)), drift.moves());
                 self.segment.counted += 1;
                 Test::Count(index)
             }
-            None => self.test(opener, !keeps_head),
+            None => self.test(opener, drift.moves()),
         };
-        if !keeps_head {
-            self.segment.safe = (0, 0);
-        }
+        // The cells that the head moves away from stay on the tape.
+        let (low, high) = self.segment.safe;
+        self.segment.safe = (if drift.left { 0 } else { low }, if drift.right { 0 } else { high });
         self.jump(Inst::Open { test, after: u32::MAX, steps: 0 });
     }
 
-    /// `safe` is what was known on entry to a loop that keeps the head.
-    fn close(&mut self, closer: &Effect, opener: &Effect, safe: Option<(i32, i32)>) {
+    /// `safe` is what was known at the start of every pass.
+    fn close(&mut self, closer: &Effect, opener: &Effect, drift: Drift, safe: (i32, i32)) {
         self.segment.execute(&mut self.graph, closer);
         let test = if let Control::Repeat(_) = opener.control {
-            self.flush(None, safe.is_none());
+            self.flush(None, drift.moves());
             self.segment.counted -= 1;
             Test::Count(index(self.segment.counted))
         } else {
-            self.test(opener, safe.is_none())
+            self.test(opener, drift.moves())
         };
         // The loop may have been skipped, so what its body found out does not count.
-        self.segment.safe = safe.unwrap_or((0, 0));
+        self.segment.safe = safe;
         self.jump(Inst::Close { test, body: 0, steps: 0 });
     }
 

@@ -17,6 +17,8 @@ mod seen;
 mod shortcuts;
 mod sketch;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod trail;
 mod traits;
 mod walk;

@@ -18,7 +18,8 @@ use crate::prior::{BIT, Cost};
 const CARRIED: usize = 48;
 /// Nodes between two looks at the clock.
 const POLL_PERIOD: u32 = 128;
-/// One thread's working memory, which lasts from sweep to sweep.
+/// One thread's working memory, which lasts from sweep to sweep. No two share a cache line.
+#[repr(align(128))]
 pub(super) struct Worker {
     pub path: Path,
     pub trail: Trail,

@@ -46,12 +46,16 @@ struct Translator<'a, 'b> {
     registers: Variables,
     context: Value,
     fuel: Variable,
+    /// A constant that is still to be added to the fuel, so that several additions become one.
+    owed: i64,
+
     head: Variable,
     /// The addresses of the ends of the tape.
     first: Value,
     last: Value,
-    /// The body and the exit of each open loop.
-    loops: Vec<(Block, Block)>,
+    /// The body, the exit and the first operation of each open loop.
+    loops: Vec<(Block, Block, usize)>,
+    insts: &'a [Inst],
     /// Both take the exit code and the index of the operation. The first saves the registers too.
     complete: Block,
     abandon: Block,
@@ -81,10 +85,12 @@ pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], cod
         registers: Variables { state, written: Vec::new(), temporaries: FxHashMap::default() },
         context,
         fuel: fuel.0,
+        owed: 0,
         head: head.0,
         first: first.1,
         last: last.1,
         loops: Vec::new(),
+        insts: &code.insts,
         complete,
         abandon,
         pc: 0,
@@ -167,7 +173,7 @@ impl Translator<'_, '_> {
             Inst::Reach { low, high, guard } => self.reach(low, high, guard),
             Inst::Move { by } => self.add(self.head, i64::from(by) * i64::from(CELL)),
             Inst::Print { value } => {
-                let (value, fuel) = (self.get(value), self.builder.function.use_var(self.fuel));
+                let (value, fuel) = (self.get(value), self.settle());
                 let position = self.builder.function.ins().iconst(types::I32, i64::from(position));
                 let wanted = self.call(Context::PRINT, &[value, fuel, position], types::I32);
                 self.exit_when(wanted, false, Exit::Stopped);
@@ -178,8 +184,8 @@ impl Translator<'_, '_> {
             }
             Inst::Charge { passes, steps } => {
                 let (passes, fuel) = (self.get(passes), self.builder.function.use_var(self.fuel));
-                let further = self.builder.function.ins().iadd_imm_s(passes, -1);
-                let spent = self.builder.function.ins().imul_imm_s(further, i64::from(steps));
+                self.owed += i64::from(steps);
+                let spent = self.builder.function.ins().imul_imm_s(passes, i64::from(steps));
                 let fuel = self.builder.function.ins().isub(fuel, spent);
                 self.builder.function.def_var(self.fuel, fuel);
             }
@@ -201,35 +207,50 @@ impl Translator<'_, '_> {
             self.registers.set(self.builder, index, zero);
         }
         let (body, after) = (self.builder.function.create_block(), self.builder.function.create_block());
-        self.add(self.fuel, steps.into());
+        self.owed += i64::from(steps);
+        self.settle();
         let holds = self.holds(test);
         self.builder.function.ins().brif(holds, body, &[], after, &[]);
-        self.loops.push((body, after));
+        self.loops.push((body, after, self.pc));
         self.enter(body);
-        self.add(self.fuel, -i64::from(steps));
+        self.owed = -i64::from(steps);
     }
 
     fn close(&mut self, test: Test) {
-        let (body, after) = self.loops.pop().expect("jumps are paired");
-        let [again, refuel] = [(); 2].map(|()| self.builder.function.create_block());
+        let (body, after, first) = self.loops.pop().expect("jumps are paired");
+        let fuel = self.settle();
+        // A loop that only walks along the tape is soon at its end, and needs no test of the fuel.
+        let insts = &self.insts[first + 1..self.pc];
+        let mut moves = insts.iter().filter(|inst| matches!(inst, Inst::Move { .. } | Inst::Open { .. }));
+        if !matches!((moves.next(), moves.next()), (Some(Inst::Move { .. }), None)) {
+            self.refuel(fuel);
+        }
         let holds = self.holds(test);
-        self.builder.function.ins().brif(holds, again, &[], after, &[]);
-
-        self.enter(again);
-        let fuel = self.builder.function.use_var(self.fuel);
-        let empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
-        self.builder.function.ins().brif(empty, refuel, &[], body, &[]);
-
-        self.builder.function.set_cold_block(refuel);
-        self.enter(refuel);
-        let fuel = self.call(Context::REFUEL, &[fuel], types::I64);
-        self.builder.function.def_var(self.fuel, fuel);
-        let empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
-        let resumed = self.exit_when(empty, true, Exit::Stopped);
-        self.builder.function.set_cold_block(resumed);
-        self.builder.function.ins().jump(body, &[]);
+        self.builder.function.ins().brif(holds, body, &[], after, &[]);
         self.builder.function.seal_block(body);
         self.enter(after);
+    }
+
+    fn refuel(&mut self, fuel: Value) {
+        let [empty, next] = [(); 2].map(|()| self.builder.function.create_block());
+        let is_empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+        self.builder.function.ins().brif(is_empty, empty, &[], next, &[]);
+        self.builder.function.set_cold_block(empty);
+        self.enter(empty);
+        let fuel = self.call(Context::REFUEL, &[fuel], types::I64);
+        self.builder.function.def_var(self.fuel, fuel);
+        let is_empty = self.builder.function.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+        let resumed = self.exit_when(is_empty, true, Exit::Stopped);
+        self.builder.function.set_cold_block(resumed);
+        self.builder.function.ins().jump(next, &[]);
+        self.enter(next);
+    }
+
+    /// Brings the fuel up to date, and returns it.
+    fn settle(&mut self) -> Value {
+        let owed = std::mem::take(&mut self.owed);
+        self.add(self.fuel, owed);
+        self.builder.function.use_var(self.fuel)
     }
 
     fn holds(&mut self, test: Test) -> Value {
@@ -305,6 +326,8 @@ impl Translator<'_, '_> {
     }
 
     fn leave(&mut self, through: Block, exit: Exit) {
+        // The code that does not leave here still owes the same.
+        self.add(self.fuel, self.owed);
         let exit = self.builder.function.ins().iconst(types::I32, exit as i64);
         let pc = self.builder.constant(self.pc as u64);
         self.builder.function.ins().jump(through, &[exit.into(), pc.into()]);

@@ -102,7 +102,7 @@ impl<'a> Bank<'a> {
             leaves: Vec::new(),
             recipes: Vec::new(),
             kept: Vec::new(),
-            sizes: vec![0..0],
+            sizes: vec![Range::default()],
             index: Index::new(),
             capacity: capacity.min(1 << 28),
             work: 0,

@@ -76,12 +76,13 @@ impl Constants {
         );
         if !word.is_signed() {
             attempt(Op::Add, &|| word.apply(Op::Sub, goal[low], values[low]), true);
-            if values[low] % 2 != values[high] % 2 {
-                let difference = |of: &[u64]| word.apply(Op::Sub, of[high], of[low]);
+            // Only an odd difference can be divided by.
+            if let Some(odd) = (0..goal.len()).find(|&row| (values[row] ^ values[low]) & 1 == 1) {
+                let difference = |of: &[u64]| word.apply(Op::Sub, of[odd], of[low]);
                 let factor = word.apply(Op::Mul, difference(goal), word.inverse(difference(values)));
                 let rest =
                     |row: usize| word.apply(Op::Sub, goal[row], word.apply(Op::Mul, values[row], factor));
-                if (0..goal.len()).all(|row| rest(row) == rest(low)) {
+                if [high].into_iter().chain(0..goal.len()).all(|row| rest(row) == rest(low)) {
                     propose(writer.sum([(factor.into(), Some(words())), (rest(low).into(), None)]));
                 }
             }
