@@ -8,7 +8,7 @@ use crate::machine::{Op, for_op};
 
 /// Looks at the machine each time that a loop goes round, and may stop it.
 pub(crate) trait Watch<V> {
-    /// A loop tests this cell.
+    /// A loop tests this cell, or its value is used for anything but adding a constant to it.
     fn test(&mut self, cell: usize);
     /// `body` identifies the loop. Returns whether to go on.
     fn pass(&mut self, body: u32, registers: &[V], tape: &[V], head: usize) -> bool;
@@ -87,7 +87,10 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
             }
             Inst::Require { value } if registers[at(value)] == zero => break Exit::Fault,
             Inst::Require { .. } => {}
-            Inst::Load { to, offset } => registers[at(to)] = tape[cell(head, offset)].clone(),
+            Inst::Load { to, offset } => {
+                watch.test(cell(head, offset));
+                registers[at(to)] = tape[cell(head, offset)].clone();
+            }
             Inst::Store { from, offset } => tape[cell(head, offset)] = registers[at(from)].clone(),
             Inst::Bump { offset, by } => {
                 let cell = &mut tape[cell(head, offset)];

@@ -70,7 +70,11 @@ impl<V: Clone + Default + PartialEq> State<V> {
     }
 
     /// Adds up to `more` cells at either end of the window.
+    #[inline]
     pub fn widen(&mut self, more: usize) {
+        if more == 0 {
+            return;
+        }
         let left = more.min(self.tape.start - (self.origin - TAPE_MARGIN));
         let right =
             more.min(self.tape.cells - self.width() - (self.tape.start - (self.origin - TAPE_MARGIN)));

@@ -73,12 +73,12 @@ pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         // The output is then a source file, and the summary must stay out of it.
         (Some(solution), Some(code)) => {
             output::line(code.trim_end())?;
-            output::note(summary(solution, &report));
+            output::note(summary(solution, &report, &names));
         }
         (Some(solution), None) => output::line(format_args!(
             "{}\n\n{}",
             solution.program.readable(&names),
-            summary(solution, &report)
+            summary(solution, &report, &names)
         ))?,
         (None, _) => output::line(shortfall(&report, &options, arguments))?,
     }
@@ -120,12 +120,13 @@ fn observe(search: &Search) -> levin_jit::Result<Report> {
     report
 }
 
-fn summary(solution: &Solution, report: &Report) -> String {
+fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
     let Solution { program, bits, steps, explained_bits, .. } = solution;
     let order = if solution.first_in_order { "the first in Levin order" } else { "a simpler one may exist" };
     let verdict = match solution.support() {
         20.0.. => "strong",
         10.0.. => "fair",
+        _ if names.is_empty() => "weak",
         _ => "weak, so it may fit by luck",
     };
     [
@@ -147,6 +148,7 @@ fn shortfall(report: &Report, options: &Options, arguments: &Arguments) -> Strin
             format!("among those of up to {}", counted(options.max_length as u64, "instruction"))
         }
         Ending::PhaseLimit => "up to the last phase".to_owned(),
+        Ending::MemoryLimit => "within the memory".to_owned(),
         _ => "in time".to_owned(),
     };
     let mut lines = vec![
@@ -159,6 +161,7 @@ fn shortfall(report: &Report, options: &Options, arguments: &Arguments) -> Strin
     ];
     let further = match report.ending {
         Ending::Exhausted => "a larger --max-length, or other instructions",
+        Ending::MemoryLimit => "a larger --memory",
         Ending::PhaseLimit => "a larger --max-phase: each phase takes about twice as long as the last",
         _ => "a longer --time: twice the time reaches one bit further",
     };
@@ -185,7 +188,7 @@ fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {
     let status = match report.ending {
         Ending::Found => "found",
         Ending::TimeLimit => "time_limit",
-        Ending::PhaseLimit | Ending::Exhausted => "phase_limit",
+        Ending::PhaseLimit | Ending::Exhausted | Ending::MemoryLimit => "phase_limit",
         Ending::Interrupted => "interrupted",
     };
     let solution = report.solution.as_ref();

@@ -32,6 +32,7 @@ pub(crate) struct Model {
     /// The column of the prior that each instruction takes its weights from, then that of literals.
     columns: Vec<Option<usize>>,
     rows: Vec<Row>,
+    dearest: Cost,
 }
 
 impl Model {
@@ -42,7 +43,7 @@ impl Model {
         let Some(source) = prior.0.clone() else {
             // Literals lie outside the sum, so that the instructions get the textbook's 1/n.
             let rows = vec![Row { weights: vec![1; count + 1], total: count.max(1) as u64 }];
-            return Ok(Self { machine, source: None, columns: Vec::new(), rows });
+            return Ok(Self { machine, source: None, columns: Vec::new(), dearest: dearest(&rows), rows });
         };
         let column = |name: &str| source.columns.iter().position(|column| column == name);
         let named: Vec<_> = machine
@@ -90,7 +91,8 @@ impl Model {
                 .collect();
             Row { total: weights[..summed].iter().sum::<u64>().max(1), weights }
         });
-        Ok(Self { rows: rows.collect(), machine, columns, source: Some(source) })
+        let rows: Vec<_> = rows.collect();
+        Ok(Self { dearest: dearest(&rows), rows, machine, columns, source: Some(source) })
     }
 
     /// Whether all instructions cost the same everywhere, so that equal lengths tie exactly.
@@ -131,16 +133,17 @@ impl Model {
         }
     }
 
+    /// The cost of an instruction where it is likeliest.
+    pub fn least_cost(&self, instruction: u8) -> Cost {
+        let costs = (0..self.rows.len() as u32).map(|row| {
+            self.cost(PriorState { row, situation: Situation::START }, Token::Instruction(instruction))
+        });
+        costs.min().unwrap_or(UNREACHABLE)
+    }
+
     /// The highest cost of an instruction that is possible at all.
     pub fn dearest(&self) -> Cost {
-        let rarest = |row: &Row| {
-            row.weights
-                .iter()
-                .filter(|&&weight| weight > 0)
-                .map(|&weight| row.total as f64 / weight as f64)
-                .fold(1.0, f64::max)
-        };
-        cost_of(self.rows.iter().map(rarest).fold(1.0, f64::max).log2())
+        self.dearest
     }
 
     /// The exact probability of a well-formed program.
@@ -188,4 +191,15 @@ impl Model {
         let row = contexts.get(&(situation, last)).or_else(|| contexts.get(&(situation, None)));
         Some(PriorState { row: row.map_or(0, |&row| row as u32), situation })
     }
+}
+
+fn dearest(rows: &[Row]) -> Cost {
+    let rarity = |row: &Row| {
+        row.weights
+            .iter()
+            .filter(|&&weight| weight > 0)
+            .min()
+            .map_or(1.0, |&least| row.total as f64 / least as f64)
+    };
+    cost_of(rows.iter().map(rarity).fold(1.0, f64::max).log2())
 }

@@ -18,12 +18,15 @@ const SOLO_COST: usize = 40;
 /// A batch of this many endings takes longer than looking its state up among the equal ones.
 const WORTH_A_LOOKUP: usize = 512;
 
+const MAX_LANE_STEPS: u64 = 1 << 16;
+
 impl Walk<'_> {
     /// Filters a batch on one case after another, until so few candidates are left that it is
     /// quicker to check each by itself. Returns false if the loop is too large for lanes.
     pub(super) fn try_batch(&mut self, node: &Node, batch: &Batch, slack: Cost) -> Result<bool> {
         if let Some(lanes) = &batch.lanes
             && !(lanes.is_usable()
+                && self.suits_lanes(0)
                 && columns::fits(self.worker.sketch.make_head(self.sweep.grammar, &self.worker.path)))
         {
             return Ok(false);
@@ -31,7 +34,10 @@ impl Walk<'_> {
         let (mut count, mut case) = (batch.count(slack), 0);
         self.candidates += count as u64;
         while count > 0
-            && (case == 0 || case < self.carried && self.worker.survivors.len() * SOLO_COST > count)
+            && (case == 0
+                || case < self.carried
+                    && self.worker.survivors.len() * SOLO_COST > count
+                    && (batch.lanes.is_none() || self.suits_lanes(case)))
         {
             self.find_matches(batch, case, count, slack)?;
             let Worker { survivors, matches, .. } = &mut *self.worker;
@@ -57,6 +63,12 @@ impl Walk<'_> {
             self.worker.path.truncate(length);
         }
         Ok(true)
+    }
+
+    /// Lanes prove no loop endless, so each such loop runs through its whole budget.
+    fn suits_lanes(&self, case: usize) -> bool {
+        let spare = self.sweep.phase_cost().saturating_sub(self.worker.path.cost());
+        self.sweep.problem.budgets[case].at_most(spare) <= MAX_LANE_STEPS
     }
 
     /// Whether a batch shows at once that no program is right that starts with the path, outside loops,
@@ -105,6 +117,7 @@ impl Walk<'_> {
                 head: sketch.head(),
                 steps_per_pass: (length - level + 1) as u64,
                 budget: sweep.problem.budgets[case],
+                limits: sweep.limits,
                 slack: sweep.phase_cost().saturating_sub(cost),
             };
             let wanted = (case > 0).then(|| survivors.iter().map(|&candidate| batch.lane(candidate)));

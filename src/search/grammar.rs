@@ -131,6 +131,8 @@ pub(super) struct Grammar<'a> {
     site_ids: FxHashMap<Shape, u32>,
     /// Nodes without edges yet, by the least cost of a program through them.
     frontier: BinaryHeap<Reverse<(Cost, NodeId)>>,
+    edges: usize,
+    cheapest_closer: Cost,
     redundant: Option<RedundantPairs>,
     /// The mirror image of each instruction, if of two mirrored programs only the first is wanted.
     mirror: Option<Vec<u8>>,
@@ -140,8 +142,19 @@ pub(super) struct Grammar<'a> {
 
 impl<'a> Grammar<'a> {
     pub fn new(problem: &'a Problem, prune: bool, mirror: Option<Vec<u8>>) -> Self {
+        let closers = problem
+            .machine
+            .instructions
+            .iter()
+            .zip(0..)
+            .filter(|(instruction, _)| instruction.effect(true).control == Control::Close);
         let mut grammar = Self {
             problem,
+            edges: 0,
+            cheapest_closer: closers
+                .map(|(_, index)| problem.model.least_cost(index))
+                .min()
+                .unwrap_or(UNREACHABLE),
             nodes: Vec::new(),
             node_ids: FxHashMap::default(),
             sites: Vec::new(),
@@ -199,22 +212,41 @@ impl<'a> Grammar<'a> {
         })
     }
 
-    /// Adds the programs that cost up to `limit`. Returns the bytes of batches that this outdates.
-    pub fn grow(&mut self, limit: Cost, limits: &Limits) -> usize {
+    /// Adds the programs that cost up to `limit`. Returns false if the limits or `memory` forbid it.
+    pub fn grow(&mut self, limit: Cost, memory: usize, limits: &Limits) -> bool {
         self.limit = limit;
-        while let Some(&Reverse((cost, id))) =
-            self.frontier.peek().filter(|Reverse((cost, _))| *cost <= limit)
+        while let Some(&Reverse((bound, id))) =
+            self.frontier.peek().filter(|Reverse((bound, _))| *bound <= limit)
         {
-            if id % 256 == 0 && limits.are_reached() {
-                return 0;
+            if id % 256 == 0 && (limits.are_reached() || self.bytes() > memory) {
+                return false;
             }
             self.frontier.pop();
-            if cost == self.node(id).cheapest {
+            if bound == self.least_through(id) {
                 self.expand(id);
             }
         }
         self.bound_rests();
+        true
+    }
+
+    /// About the memory that it takes, with the slack of its lists and tables but without batches.
+    pub fn bytes(&self) -> usize {
+        let surveyed = self.machine().instructions.len() * size_of::<(Option<(u32, Kind)>, OnceLock<Code>)>();
+        self.edges * size_of::<Edge>()
+            + 3 * self.nodes.len() * size_of::<Node>()
+            + self.sites.len() * (surveyed + 6 * size_of::<Site>())
+    }
+
+    /// Forgets the batches that were cut short by the grammar's former limit. Returns their bytes.
+    pub fn drop_provisional_batches(&mut self) -> usize {
         self.nodes.iter_mut().map(|node| node.batches.drop_provisional()).sum()
+    }
+
+    /// A lower bound on the cost of a program through a node: every open loop must be closed.
+    fn least_through(&self, id: NodeId) -> Cost {
+        let node = self.node(id);
+        self.cheapest_closer.saturating_mul(node.nesting.into()).saturating_add(node.cheapest)
     }
 
     fn site(&mut self, shape: Shape) -> u32 {
@@ -242,7 +274,7 @@ impl<'a> Grammar<'a> {
         });
         if cost < self.node(id).cheapest {
             self.nodes[id as usize].cheapest = cost;
-            self.frontier.push(Reverse((cost, id)));
+            self.frontier.push(Reverse((self.least_through(id), id)));
         }
         id
     }
@@ -315,6 +347,7 @@ impl<'a> Grammar<'a> {
             }
         }
         edges.shrink_to_fit();
+        self.edges += edges.len();
         self.nodes[id as usize].edges = edges;
     }
 

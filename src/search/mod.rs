@@ -12,6 +12,7 @@ mod path;
 mod problem;
 mod prune;
 mod rank;
+mod routines;
 mod scheduler;
 mod seen;
 mod shortcuts;

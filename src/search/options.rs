@@ -72,6 +72,8 @@ pub enum Ending {
     PhaseLimit,
     /// Every program up to the greatest length is wrong, so no later phase could find one.
     Exhausted,
+    /// The ways to nest the machine's loops in the next phase are more than its memory can hold.
+    MemoryLimit,
     /// It was cancelled. It may have a solution all the same.
     Interrupted,
 }

@@ -33,6 +33,8 @@ pub(super) struct Hit {
     pub phase: u32,
     /// The most that it takes on any case.
     pub steps: u64,
+    /// The first case on which it has too few steps in the phase before, or else 0.
+    pub slowest_case: usize,
 }
 
 impl Hit {
@@ -53,10 +55,10 @@ pub(super) enum Verdict {
     Solves(Hit),
     /// It is too unlikely or too long for the phase.
     Excluded,
-    /// It is wrong or too slow on the case at this place, or it faults there.
+    /// It is not right on the case at this place, where its run stops so.
     Fails {
         case: usize,
-        faulted: bool,
+        stop: Stop,
     },
 }
 
@@ -153,7 +155,7 @@ impl Problem {
         let mut steps = Vec::with_capacity(self.budgets.len());
         for (place, budget) in self.budgets.iter().enumerate() {
             let budget = budget.exact(&probability, phase);
-            let taken = if let Some(case) = self.cases.narrow.get(place) {
+            let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {
                 start.restart(&case.inputs);
                 let mut expectation = self.expect(place, limits);
                 let stop =
@@ -165,28 +167,26 @@ impl Problem {
                             other => other,
                         }
                     })?;
-                if stop == Stop::Fault {
-                    return Ok(Verdict::Fails { case: place, faulted: true });
-                }
-                expectation.is_met(stop, &state, depth).then_some(state.steps)
+                (stop, expectation.is_met(stop, &state, depth).then_some(state.steps))
             } else {
                 self.steps_on_wide(place - self.cases.narrow.len(), &routine, depth, budget, limits)
             };
-            let Some(taken) = taken else { return Ok(Verdict::Fails { case: place, faulted: false }) };
+            let Some(taken) = taken else { return Ok(Verdict::Fails { case: place, stop }) };
             steps.push(taken);
         }
-        let suffices = |phase| {
-            probability.share(phase, 1, 1) > 0
-                && self
-                    .budgets
-                    .iter()
-                    .zip(&steps)
-                    .all(|(budget, &steps)| budget.exact(&probability, phase) >= steps)
+        let short_of_steps = |phase| {
+            self.budgets
+                .iter()
+                .zip(&steps)
+                .position(|(budget, &steps)| budget.exact(&probability, phase) < steps)
         };
+        let suffices = |phase| probability.share(phase, 1, 1) > 0 && short_of_steps(phase).is_none();
         let earliest = (probability.bits() as u32).saturating_sub(1);
         let phase = (earliest..phase).find(|&phase| suffices(phase)).unwrap_or(phase);
+        let slowest_case = short_of_steps(phase.saturating_sub(1)).unwrap_or(0);
         Ok(Verdict::Solves(Hit {
             tokens: tokens.to_vec(),
+            slowest_case,
             probability,
             phase,
             steps: steps.into_iter().max().unwrap_or(0),
@@ -200,12 +200,22 @@ impl Problem {
         depth: usize,
         budget: u64,
         limits: &Limits,
-    ) -> Option<u64> {
+    ) -> (Stop, Option<u64>) {
         let example = &self.cases.wide[number];
-        let mut state = State::new(self.machine.tape, usize::MAX, &example.inputs);
         let mut expectation = Expectation::new(&example.inputs, &example.output, self.cases.prefix, limits);
-        let stop =
-            Run::whole(&routine.code, budget).interpret_on(Integers, &mut state, &mut expectation, &mut ());
-        expectation.is_met(stop, &state, depth).then_some(state.steps)
+        let mut state = State::new(self.machine.tape, 0, &example.inputs);
+        loop {
+            let stop = Run::whole(&routine.code, budget).interpret_on(
+                Integers,
+                &mut state,
+                &mut expectation,
+                &mut (),
+            );
+            if stop != Stop::Outgrown {
+                return (stop, expectation.is_met(stop, &state, depth).then_some(state.steps));
+            }
+            state.widen(4 * state.width());
+            state.restart(&example.inputs);
+        }
     }
 }

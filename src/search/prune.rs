@@ -45,14 +45,7 @@ impl Walk<'_> {
             self.has_equal_state(node)
         } else {
             Ok(top.since_anchor.length >= 2
-                && size
-                    >= if pure && node.nesting == 0 {
-                        8
-                    } else if pure {
-                        6
-                    } else {
-                        4
-                    }
+                && size >= if pure && node.nesting == 0 { 8 } else { 6 }
                 && self.has_equal_word(node))
         }
     }

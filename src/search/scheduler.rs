@@ -25,13 +25,17 @@ const SHARED_SWEEP: Duration = Duration::from_millis(1);
 /// From here on, the phases of a context prior are swept two at a time.
 const PAIRED_PHASES: u32 = 22;
 
-/// How `Options::memory` is shared out, in sixteenths. The rest is for the grammar and the threads.
+/// The grammar is no cache, so a search needs room for it however little memory it is given.
+const MIN_GRAMMAR_MEMORY: usize = 64 << 20;
+
+/// How `Options::memory` is shared out, in sixteenths. The rest is for the threads and the process.
 mod share {
     pub const SHORTCUTS: usize = 6;
     pub const EQUAL_STATES: usize = 3;
     pub const BATCHES: usize = 2;
     pub const COMPILED_KERNELS: usize = 1;
     pub const LOOPS: usize = 1;
+    pub const GRAMMAR: usize = 2;
 }
 
 pub(super) struct Scheduler<'a> {
@@ -126,7 +130,10 @@ impl<'a> Scheduler<'a> {
                 break (Ending::Found, swept);
             } else if phase == self.options.max_phase {
                 break (Ending::PhaseLimit, None);
-            } else if !self.ran_out && u64::from(phase * BIT) >= longest {
+            } else if !self.ran_out
+                && self.shortcuts.as_ref().is_none_or(|shortcuts| shortcuts.is_past_cheap_phases(phase))
+                && u64::from(phase * BIT) >= longest
+            {
                 break (Ending::Exhausted, None);
             }
         };
@@ -136,7 +143,12 @@ impl<'a> Scheduler<'a> {
         let mut fallback = self.engine.fallback().map(str::to_owned);
         if let Some(hit) = hit.as_ref().filter(|_| self.options.backend != Backend::Interpreter) {
             let judge = self.engine.judge();
-            self.problem.solves(&hit.tokens, hit.phase, &judge, &Limits::default())?;
+            self.problem.solves(
+                &hit.tokens,
+                hit.phase,
+                &judge,
+                &Limits::new(start, None, self.options.cancel.clone()),
+            )?;
             fallback = fallback.or(judge.fallback().map(str::to_owned));
         }
         Ok(Report {
@@ -175,7 +187,15 @@ impl<'a> Scheduler<'a> {
             |candidates| (self.observer)(Progress { phase, candidates: self.candidates + candidates });
         report(0);
         let phases = phase - tables.grammar.limit / BIT;
-        *tables.batch_room.get_mut() += tables.grammar.grow(phase * BIT, self.limits);
+        if !tables.grammar.grow(
+            phase * BIT,
+            (sixteenth * share::GRAMMAR).max(MIN_GRAMMAR_MEMORY),
+            self.limits,
+        ) {
+            self.limits.reach(Ending::MemoryLimit);
+            return Ok(None);
+        }
+        *tables.batch_room.get_mut() += tables.grammar.drop_provisional_batches();
         let threads = if tables.workers.len() <= 1 && self.last_sweep >= SHARED_SWEEP {
             options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
         } else {
@@ -218,11 +238,11 @@ impl<'a> Scheduler<'a> {
         self.ran_out = tables
             .workers
             .iter_mut()
-            .fold(false, |any, worker| any | std::mem::take(&mut worker.trail.ran_out));
+            .fold(*findings.ran_out.get_mut(), |any, worker| any | std::mem::take(&mut worker.trail.ran_out));
         if findings.were_misled() {
             // A better prefix that only seemed to do the same may have hidden the answer.
             self.tables = Tables::new(problem, options, self.traits, false);
-            return self.sweep(phase);
+            return Ok(self.sweep(phase)?.into_iter().chain(findings.into_best()).min_by(Hit::compare));
         }
         Ok(findings.into_best())
     }

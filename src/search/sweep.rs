@@ -11,6 +11,7 @@ use super::trail::Setting;
 use super::walk::{Walk, Worker};
 use super::{Ending, spawn};
 use crate::Result;
+use crate::backend::Stop;
 use crate::machine::Token;
 use crate::prior::{BIT, Cost, ROUNDING, cost_of};
 
@@ -44,6 +45,8 @@ pub(super) struct Findings {
     best: Mutex<Option<Hit>>,
     /// Whether a program was right as a walk saw it, but wrong on another case or on the real tape.
     misled: AtomicBool,
+    /// Whether the definition found a program short of steps.
+    pub ran_out: AtomicBool,
     pub candidates: AtomicU64,
 }
 
@@ -54,6 +57,7 @@ impl Findings {
             leader: u64::MAX.into(),
             best: Mutex::default(),
             misled: false.into(),
+            ran_out: false.into(),
             candidates: 0.into(),
         }
     }
@@ -95,6 +99,7 @@ impl Sweep<'_> {
         let findings = &self.findings;
         match self.problem.solves(tokens, self.phase.load(Relaxed), self.engine, self.limits)? {
             Verdict::Solves(hit) => {
+                self.distrust_if(hit.slowest_case >= carried);
                 // A less likely program wins only by solving in an earlier phase.
                 let limit =
                     (cost_of(hit.probability.bits()) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT);
@@ -108,13 +113,21 @@ impl Sweep<'_> {
                     *best = Some(hit);
                 }
             }
-            Verdict::Fails { case, faulted } if (case >= carried || faulted) && self.trusts_cases => {
-                findings.misled.store(true, Relaxed);
-                findings.limit.store(0, Relaxed);
+            Verdict::Fails { case, stop } => {
+                findings.ran_out.fetch_or(stop == Stop::OutOfSteps, Relaxed);
+                self.distrust_if(stop != Stop::Cancelled && case >= carried || stop == Stop::Fault);
             }
-            Verdict::Fails { .. } | Verdict::Excluded => {}
+            Verdict::Excluded => {}
         }
         Ok(())
+    }
+
+    /// Ends the sweep if a program has shown that walks do not see all that tells prefixes apart.
+    fn distrust_if(&self, misled: bool) {
+        if misled && self.trusts_cases {
+            self.findings.misled.store(true, Relaxed);
+            self.findings.limit.store(0, Relaxed);
+        }
     }
 
     fn lead_with(&self, hit: &Hit) {

@@ -2,27 +2,27 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rustc_hash::FxHashMap;
-
 use super::endless::Cycles;
 use super::grammar::Grammar;
 use super::grammar::Need;
 use super::limits::Limits;
 use super::path::Path;
-use super::problem::Problem;
+use super::problem::{Expectation, Problem};
+use super::routines::Routines;
 use super::traits::Traits;
 use crate::Result;
 use crate::backend::Engine;
-use crate::backend::{Routine, Run, State, Stop};
-use crate::ir::{Code, Mark, lower};
+use crate::backend::{Run, State, Stop};
+use crate::ir::{Code, Mark};
 use crate::machine::{Machine, Tape};
 use crate::prior::{BIT, Cost};
 
 /// The cells on either side of the head that a state holds at first.
 const WINDOW: usize = 12;
-/// The steps for which a loop runs as it is written, under watch, before it is worth lowering.
-const WATCHED_STEPS: u64 = 2048;
-
+/// The steps for which a loop runs as it is written, before it is worth lowering.
+const STEPS_AS_WRITTEN: u64 = 1 << 11;
+/// The steps after which a loop is unlikely to be proved endless, and runs at full speed.
+const WATCHED_STEPS: u64 = 1 << 13;
 /// A loop on a stack that cannot take more steps than this is not worth watching.
 const UNWATCHED_STEPS: u64 = 256;
 
@@ -75,9 +75,7 @@ pub(super) struct Trail {
     /// For each case, by level.
     points: Vec<Vec<Point>>,
     cycles: Cycles,
-    /// Loops that ran for long, by their instructions and the node before them.
-    loops: FxHashMap<(u32, Vec<u8>), Routine>,
-    loop_bytes: usize,
+    routines: Routines,
     /// Whether any run has failed for want of steps.
     pub ran_out: bool,
     /// The steps of all runs.
@@ -92,8 +90,7 @@ impl Trail {
             marks: vec![(0, Mark::default())],
             points: Vec::new(),
             cycles: Cycles::new(machine),
-            loops: FxHashMap::default(),
-            loop_bytes: 0,
+            routines: Routines::default(),
             ran_out: false,
             steps: 0,
         }
@@ -176,53 +173,46 @@ impl Trail {
         let traffic = Default::default();
         let mut expectation = problem.expect(case, setting.limits).counting(&traffic);
         let is_loop = to - from > 1;
-        let trial = if is_loop { budget.min(start.steps + WATCHED_STEPS) } else { budget };
-        let run = Run { code: &self.code, from: self.marks[from].1, to: self.marks[to].1, budget: trial };
-
-        let mut wider = 0;
-        let mut stop = loop {
-            state.copy_from(start, before.depth.into());
-            if wider > 0 {
+        let watches = is_loop && setting.prunes && (budget > UNWATCHED_STEPS || !setting.traits.pure);
+        let mut interpret = |run: Run, state: &mut State, expectation: &mut Expectation| {
+            let mut wider = 0;
+            loop {
+                state.copy_from(start, before.depth.into());
                 state.widen(wider);
+                let stop = if watches {
+                    let depth = (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
+                    run.interpret(
+                        problem.machine.word(),
+                        state,
+                        expectation,
+                        &mut self.cycles.watch(&traffic, depth.into()),
+                    )
+                } else {
+                    run.interpret(problem.machine.word(), state, expectation, &mut ())
+                };
+                if stop != Stop::Outgrown {
+                    return stop;
+                }
+                wider = 2 * state.width();
             }
-            let stop = if is_loop && setting.prunes && (budget > UNWATCHED_STEPS || !setting.traits.pure) {
-                let depth = (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
-                run.interpret(
-                    problem.machine.word(),
-                    state,
-                    &mut expectation,
-                    &mut self.cycles.watch(&traffic, depth.into()),
-                )
-            } else {
-                run.interpret(problem.machine.word(), state, &mut expectation, &mut ())
-            };
-            if stop != Stop::Outgrown {
-                break stop;
-            }
-            wider = 2 * state.width();
         };
-        if stop == Stop::OutOfSteps && trial < budget {
-            if self.loop_bytes > setting.loop_memory {
-                (self.loops, self.loop_bytes) = Default::default();
+        // A loop starts again with more effort each time that it outlasts a stage.
+        let stage = |steps: u64| budget.min(start.steps + steps);
+        let first = if is_loop { stage(STEPS_AS_WRITTEN) } else { budget };
+        let mut stop = interpret(
+            Run { code: &self.code, from: self.marks[from].1, to: self.marks[to].1, budget: first },
+            state,
+            &mut expectation,
+        );
+        if stop == Stop::OutOfSteps && first < budget {
+            let routine = self.routines.get(grammar, path, from, to, setting.loop_memory);
+            let second = if watches { stage(WATCHED_STEPS) } else { first };
+            if watches {
+                stop = interpret(Run::whole(&routine.code, second), state, &mut expectation);
             }
-            let key = (path.node_id(from), path.edges(from, to).map(|edge| edge.instruction).collect());
-            let mut known_bytes = None;
-            let routine =
-                self.loops.entry(key).and_modify(|known| known_bytes = Some(known.bytes())).or_insert_with(
-                    || {
-                        let effects: Vec<_> = problem
-                            .machine
-                            .effects(path.edges(from, to).map(|edge| edge.token()), before.nesting.into())
-                            .collect();
-                        Routine::new(
-                            lower(problem.machine.word(), grammar.shape(before), &effects),
-                            before.depth.into(),
-                            after.depth.into(),
-                        )
-                    },
-                );
-            stop = setting.engine.run(routine, start, state, budget, &mut expectation)?;
-            self.loop_bytes += routine.bytes() - known_bytes.unwrap_or(0);
+            if stop == Stop::OutOfSteps && second < budget {
+                stop = setting.engine.run(routine, start, state, budget, &mut expectation)?;
+            }
         }
         self.steps += state.steps.saturating_sub(start.steps);
         self.ran_out |= stop == Stop::OutOfSteps;

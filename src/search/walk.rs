@@ -63,22 +63,12 @@ pub(super) struct Walk<'a> {
     jobs: Vec<Job>,
     pub candidates: u64,
     until_poll: u32,
-    stopped: bool,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(sweep: &'a Sweep<'a>, worker: &'a mut Worker) -> Self {
         let carried = sweep.problem.cases.narrow.len().min(CARRIED);
-        Self {
-            sweep,
-            worker,
-            carried,
-            split: Cost::MAX,
-            jobs: Vec::new(),
-            candidates: 0,
-            until_poll: 1,
-            stopped: false,
-        }
+        Self { sweep, worker, carried, split: Cost::MAX, jobs: Vec::new(), candidates: 0, until_poll: 1 }
     }
 
     /// Walks the tree down to the prefixes that cost more than `split`, and returns those.
@@ -154,7 +144,7 @@ impl<'a> Walk<'a> {
         self.until_poll -= 1;
         if self.until_poll == 0 {
             self.until_poll = POLL_PERIOD;
-            self.stopped = self.sweep.limits.are_reached();
+            self.sweep.limits.are_reached();
             if self.candidates > 1 << 20 {
                 let candidates = std::mem::take(&mut self.candidates);
                 (self.sweep.report)(
@@ -162,7 +152,7 @@ impl<'a> Walk<'a> {
                 );
             }
         }
-        self.stopped
+        self.sweep.limits.ending().is_some()
     }
 
     #[inline]
@@ -211,12 +201,14 @@ impl<'a> Walk<'a> {
 
     fn batch(&self, node: &'a Node, slack: Cost) -> Option<&'a Batch> {
         let (sweep, top) = (self.sweep, self.worker.path.top());
+        let depth = |level: usize| usize::from(self.worker.path.node(sweep.grammar, level).depth);
+        let length = self.worker.path.length();
         let fits = match node.nesting {
-            0 => usize::from(node.depth) <= LANE_DEPTH,
+            0 => depth(length) <= LANE_DEPTH,
+            // The head of a loop is written out at the opener, at the parent and here.
             1 => {
                 top.anchor == top.opener
-                    && usize::from(node.depth.max(self.worker.path.node(sweep.grammar, top.opener).depth))
-                        <= LANE_DEPTH
+                    && [top.opener, length - 1, length].into_iter().all(|level| depth(level) <= LANE_DEPTH)
             }
             _ => false,
         };

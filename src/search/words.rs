@@ -6,6 +6,7 @@ use super::problem::Problem;
 use super::rank::Rank;
 use crate::ir::{Graph, Segment};
 use crate::machine::{Control, Effect, MAX_DEPTH, Shape, Token};
+use crate::prior::UNREACHABLE;
 
 /// The pairs that a better word can always replace. This holds only under a prior that prices an
 /// instruction the same everywhere.
@@ -40,10 +41,11 @@ fn derive(problem: &Problem, depth: usize, counted: usize) -> Vec<bool> {
         for word in shorter.clone() {
             for (index, instruction) in machine.instructions.iter().enumerate() {
                 let (effect, (segment, rank, number)) = (&instruction.effect, &words[word]);
-                let plain = instruction.in_loop.is_none() && effect.control == Control::Next;
+                let cost = model.cost(model.start(), Token::Instruction(index as u8));
+                let plain =
+                    cost < UNREACHABLE && instruction.in_loop.is_none() && effect.control == Control::Next;
                 if plain && effect.pops <= segment.stack.len() && effect.indices() <= counted {
-                    let (mut segment, cost) =
-                        (segment.clone(), model.cost(model.start(), Token::Instruction(index as u8)));
+                    let mut segment = segment.clone();
                     segment.execute(&mut graph, effect);
                     words.push((segment, rank.then(problem, index as u8, cost), number * count + index));
                 }

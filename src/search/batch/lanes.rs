@@ -8,6 +8,7 @@ use crate::ir::{Emitter, Graph, Inst, Reg, Segment, index};
 use crate::machine::{Machine, Shape, Word};
 use crate::prior::Cost;
 use crate::search::budget::Budget;
+use crate::search::limits::Limits;
 
 pub(in crate::search) struct Lanes {
     word: Word,
@@ -29,6 +30,7 @@ pub(in crate::search) struct Entry<'a> {
     /// The fewest steps that a pass takes in any lane.
     pub steps_per_pass: u64,
     pub budget: Budget,
+    pub limits: &'a Limits,
     /// What the phase allows, less the cost of the prefix.
     pub slack: Cost,
 }
@@ -101,12 +103,13 @@ impl Lanes {
             Some(slack) if lanes > 0 && self.costs[lanes - 1] <= slack => lanes,
             slack => slack.map_or(0, |slack| self.count(slack).min(lanes)),
         };
+        let in_time = |pass: u64| !(pass.is_multiple_of(256) && entry.limits.are_reached());
         let stack = entry.state.stack(self.depth);
         let Some((condition, holds)) = &self.condition else {
             let passes = if entry.entered { entry.state.registers[usize::from(index(0)) + 1] } else { 0 };
             let lanes = affordable(passes, lanes);
             columns::fill(frame, 0, stack, lanes);
-            for pass in (1..=passes).take_while(|_| lanes > 0) {
+            for pass in (1..=passes).take_while(|&pass| lanes > 0 && in_time(pass)) {
                 frame.registers[usize::from(index(0))] = pass;
                 self.pass(engine, frame, entry.head, lanes)?;
             }
@@ -118,7 +121,7 @@ impl Lanes {
             frame.registers[usize::from(column(RUNNING)) + lane] = u64::MAX;
         }
         let (mut running, mut next_review) = (lanes, 1);
-        for pass in 1.. {
+        for pass in (1..).take_while(|&pass| in_time(pass)) {
             columns::run(self.word, condition, frame, running);
             if !columns::retire(frame, *holds, self.depth, running) {
                 break;

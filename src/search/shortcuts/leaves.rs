@@ -7,7 +7,7 @@ use super::sample::{Sample, Values, padded};
 use super::writer::{Words, Writer};
 use crate::Result;
 use crate::backend::Engine;
-use crate::machine::{Control, Expr};
+use crate::machine::Expr;
 use crate::prior::{BIT, Cost};
 use crate::search::grammar::{Grammar, Need};
 use crate::search::limits::Limits;
@@ -22,6 +22,11 @@ const ROUND: usize = 8;
 const SMALL: usize = 10;
 /// Running this many steps takes as long as evaluating one expression does.
 const STEPS_PER_WORK: u64 = 16;
+
+/// No loop of more bits or instructions is worth a place among the leaves.
+const MAX_BITS: u32 = 48;
+const MAX_LENGTH: usize = 32;
+const GRAMMAR_MEMORY: usize = 16 << 20;
 
 /// The inputs and constants, each with its size.
 pub(super) fn atoms(problem: &Problem, sample: &Sample) -> Vec<(usize, Words, Values)> {
@@ -74,6 +79,8 @@ pub(super) struct Loops<'a> {
     /// Programs up to this many bits have been run.
     bits: u32,
     visits: u64,
+    /// Whether no further program will be.
+    pub is_spent: bool,
 }
 
 impl<'a> Loops<'a> {
@@ -86,6 +93,7 @@ impl<'a> Loops<'a> {
             trail,
             bits: 0,
             visits: 0,
+            is_spent: false,
         }
     }
 
@@ -103,13 +111,12 @@ impl<'a> Loops<'a> {
         limits: &Limits,
     ) -> Result<Vec<(Words, Values)>> {
         let mut found = Vec::new();
-        self.visits += 1 << self.bits.saturating_sub(32).min(32);
-        if !self.problem.machine.any_effect(|effect| effect.control == Control::Close) {
+        self.bits += 1;
+        self.is_spent = self.bits == MAX_BITS || !self.grammar.grow(self.bits * BIT, GRAMMAR_MEMORY, limits);
+        if self.is_spent {
             return Ok(found);
         }
-        self.bits += 1;
-        self.grammar.grow(self.bits * BIT, limits);
-        let Self { problem, grammar, path, trail, bits, visits } = self;
+        let Self { problem, grammar, path, trail, bits, visits, .. } = self;
         // A few bits to spare give each program the full floor on the first case.
         let setting = Setting {
             problem,
@@ -152,7 +159,7 @@ impl LoopWalk<'_> {
         if node.complete && need == Need::Nothing {
             return if cost + BIT > self.limit { self.run() } else { Ok(()) };
         }
-        let limit = self.limit;
+        let limit = if length < MAX_LENGTH { self.limit } else { return Ok(()) };
         for edge in node
             .edges
             .iter()

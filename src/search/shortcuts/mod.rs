@@ -32,8 +32,9 @@ use crate::Result;
 
 /// Phases up to this pace take a few milliseconds, and are all run before a proposal is accepted.
 const CHEAP: f64 = 17.0;
-/// A proposal of more bits than this waits for up to four phases more.
+/// A proposal of more bits than this waits for up to so many phases more.
 const SMALL: f64 = 28.0;
+const LONGER: f64 = 4.0;
 /// The pace at which shortcuts start.
 const START: f64 = 12.0;
 /// No sum of sizes gets near this, so a bank that has grown so far has run out of expressions.
@@ -123,9 +124,13 @@ impl<'a> Shortcuts<'a> {
     /// is likelier to have a rival, and a doubtful one to be wrong, so these wait longer.
     pub fn is_settled(&self, phase: u32) -> bool {
         let Some(best) = self.referee.best() else { return false };
-        let cheap = CHEAP + ((best.probability.bits() - SMALL) / 3.0).clamp(0.0, 4.0);
+        let cheap = CHEAP + ((best.probability.bits() - SMALL) / 3.0).clamp(0.0, LONGER);
         let patience = if self.referee.is_doubtful() { 3.0 } else { 0.0 };
         self.pace(phase) >= cheap.max(self.found_at + patience)
+    }
+
+    pub fn is_past_cheap_phases(&self, phase: u32) -> bool {
+        self.pace(phase) >= CHEAP + LONGER
     }
 
     pub fn into_best(self) -> Option<Hit> {
@@ -179,7 +184,7 @@ impl<'a> Meeting<'a> {
             .extract_if(.., |atom| atom.0 == size)
             .map(|(_, words, values)| (words, values))
             .collect();
-        while 4 * self.loops.work() < self.work() && !stop() {
+        while !self.loops.is_spent && 4 * self.loops.work() < self.work() && !stop() {
             leaves.extend(self.loops.next(&self.bank.sample, traits, referee.engine(), limits)?);
         }
         let Self { bank, inverse, constants, pairs, bounds, choices, .. } = self;
