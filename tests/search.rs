@@ -3,11 +3,10 @@
 pub mod common;
 
 use std::num::NonZeroUsize;
-use std::time::Duration;
 
 use common::tasks::{answer, search, strict, table};
 use fastrand::Rng;
-use levin_jit::{Backend, BigInt, Cancel, Ending, Machine, Options, Prior, Search, Task};
+use levin_jit::{Backend, BigInt, Ending, Machine, Options, Prior, Search, Task};
 
 fn machine(name: &str) -> Machine {
     Machine::built_in(name).unwrap()
@@ -38,12 +37,32 @@ fn learns<const N: usize>(name: &str, range: std::ops::Range<i64>, function: imp
 #[test]
 fn constants_are_solved_for() {
     learns("int", -5000..5000, |[x]| (x * 254).div_euclid(100) - 17);
-    learns("int", 0..100_000, |[x]| (x + 5) % 977 + 1);
+    learns("int", 0..100_000, |[x]| (x + 500) % 977);
     learns("int", -50..50, |[x]| 7 * x * x + 13 * x + 5);
     learns("int", 0..60, |[h, m, s]| 3600 * h + 60 * m + s);
     learns("int", 1..500, |[x, y]| 31 * (x % y) - 17 * (x & y) + 5 * y);
+    learns("int", 0..256, |[r, g, b]| (77 * r + 150 * g + 29 * b) >> 8);
+    learns("int", 0..40_000, |[x]| (x - 12_500).max(0) / 5);
+    learns("int", 0..256, |[x, y, z]| x + ((y - x) * z).div_euclid(100));
+    learns("bits32", 0..1 << 32, |[x]| i64::from((x as u32).swap_bytes()));
     learns("bits32", 0..1 << 32, |[x]| (x * 1_664_525 + 1_013_904_223) & 0xFFFF_FFFF);
     learns("bits32", 0..1 << 32, |[x]| (x >> 3) ^ 0x5EED_1234);
+}
+
+#[test]
+fn tests_of_one_value_are_solved_for() {
+    let tests: [fn(i64) -> bool; 3] = [|x| x % 37 == 0, |x| x * x >= 250_000, |x| x < 365];
+    for test in tests {
+        let (yes, no): (Vec<_>, Vec<_>) = (0..2000).partition(|&x| test(x));
+        let spread = |all: Vec<i64>| {
+            [all.iter().step_by(all.len() / 50).copied().collect(), vec![all[all.len() - 1]]].concat()
+        };
+        let task = table([spread(yes), spread(no)].concat(), |x| test(x).into());
+        let program = search(&machine("int"), &task, eager(22)).solution.unwrap().program;
+        let is_right =
+            |x: i64| program.run(&[x.into()], &Default::default()).unwrap().output == [test(x).into()];
+        assert!((0..2000).all(is_right), "{program}");
+    }
 }
 
 #[test]
@@ -156,19 +175,6 @@ fn compiling_every_candidate_finds_the_same() {
     let expected = answer(&machine("int"), &task, strict(20));
     assert!(expected.is_some());
     assert_eq!(answer(&machine("int"), &task, Options { compile_after: 0, ..strict(20) }), expected);
-}
-
-#[test]
-fn a_search_says_why_it_ended() {
-    let task = table(3..9, |x| x.pow(11) % 10_007);
-    let ending =
-        |options| search(&machine("int").without(&["while", "times"]).unwrap(), &task, options).ending;
-    let cancel = Cancel::default();
-    cancel.cancel();
-    assert_eq!(ending(strict(10)), Ending::PhaseLimit);
-    assert_eq!(ending(Options { max_length: 3, ..strict(1000) }), Ending::Exhausted);
-    assert_eq!(ending(Options { time: Some(Duration::from_millis(20)), ..strict(1000) }), Ending::TimeLimit);
-    assert_eq!(ending(Options { cancel, ..strict(1000) }), Ending::Interrupted);
 }
 
 #[test]

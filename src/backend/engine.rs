@@ -18,7 +18,7 @@ use crate::{Error, Result};
 /// A routine runs this many steps more before it is compiled, for each of its operations.
 const ROUTINE_COST: u64 = 2000;
 /// Compiling a kernel takes as long as interpreting so many operations, and so many for each of its own.
-const KERNEL_COST: (u64, u64) = (8000, 150);
+const KERNEL_COST: (u64, u64) = (40_000, 300);
 /// Cranelift's time grows faster than its input, so larger code stays on the interpreter.
 const MAX_COMPILED: usize = 100_000;
 /// By default, one in this many runs of compiled kernels is replayed on the interpreter.

@@ -1,41 +1,83 @@
-//! Solving for the constants that turn one expression into the goal, instead of enumerating them.
+//! Solving for the constants that turn one expression into a goal, instead of enumerating them.
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::bank::{Bank, Found};
-use super::writer::Words;
-use crate::machine::Op;
+use super::writer::{Words, Writer};
+use crate::machine::{Op, Word};
 
 /// Values up to this size multiply without overflow in 128 bits, with room to spare.
 const MODERATE: u128 = 1 << 56;
+/// An extreme that the goal takes on this many rows may be a limit that it is held to.
+const PLATEAU: usize = 3;
 
+/// A goal on some rows of the sample. Below, a row is an index into these.
 pub(super) struct Constants {
+    rows: Vec<usize>,
     goal: Vec<i128>,
     /// Rows with the lowest, the highest and a middling goal. They refute nearly every expression.
     telling: [usize; 3],
+    /// The operations with a constant that give the goal on the other rows.
+    limits: Vec<(Op, u64)>,
+}
+
+/// An expression whose constants are sought: its values on the whole sample, and its text.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub writer: Writer<'a>,
+    pub values: &'a [u64],
+    pub words: &'a dyn Fn() -> Words,
 }
 
 impl Constants {
-    pub fn new(bank: &Bank) -> Self {
-        let goal: Vec<_> =
-            bank.sample.rows(&bank.sample.goal).iter().map(|&bits| bank.sample.word.decode(bits)).collect();
-        let mut rows: Vec<_> = (0..goal.len()).collect();
-        rows.sort_by_key(|&row| goal[row]);
-        Self { telling: [rows[0], rows[rows.len() - 1], rows[rows.len() / 2]], goal }
+    pub fn new(word: Word, goal: &[u64]) -> Self {
+        Self::on_rows(word, goal, (0..goal.len()).collect(), Vec::new())
+    }
+
+    /// The goal between the limits that it seems to be held to, if there are any.
+    pub fn unclamped(word: Word, goal: &[u64]) -> Option<Self> {
+        let extreme = |op| goal.iter().copied().reduce(|a, b| word.apply(op, a, b));
+        let mut limits = vec![(Op::Max, extreme(Op::Min)?), (Op::Min, extreme(Op::Max)?)];
+        limits.retain(|(_, limit)| goal.iter().filter(|&bits| bits == limit).count() >= PLATEAU);
+        let rows: Vec<_> =
+            (0..goal.len()).filter(|&row| limits.iter().all(|&(_, limit)| goal[row] != limit)).collect();
+        (!limits.is_empty() && rows.len() > PLATEAU).then(|| Self::on_rows(word, goal, rows, limits))
+    }
+
+    fn on_rows(word: Word, goal: &[u64], rows: Vec<usize>, limits: Vec<(Op, u64)>) -> Self {
+        let goal: Vec<_> = rows.iter().map(|&row| word.decode(goal[row])).collect();
+        let mut order: Vec<_> = (0..goal.len()).collect();
+        order.sort_by_key(|&row| goal[row]);
+        Self { telling: [order[0], order[order.len() - 1], order[order.len() / 2]], rows, goal, limits }
     }
 
     /// Proposes each form that fits the expression.
     #[inline]
-    pub fn observe(&self, bank: &Bank, found: Found, propose: &mut impl FnMut(Option<Words>)) {
-        let (word, writer) = (bank.sample.word, bank.writer);
-        let (values, goal) = (bank.sample.rows(found.values), bank.sample.rows(&bank.sample.goal));
-        let [low, high, _] = self.telling;
-        if values[low] == values[high] {
+    pub fn solve(&self, subject: Subject, propose: &mut impl FnMut(Option<Words>)) {
+        let (writer, word, [low, high, _]) = (subject.writer, subject.writer.0.word(), self.telling);
+        let bits = |row: usize| subject.values[self.rows[row]];
+        if bits(low) == bits(high) {
             return;
         }
-        let words = || bank.spell(found.recipe);
-        let value = |row: usize| word.decode(values[row]);
+        let limit = |words: Words, &(op, limit): &(Op, u64)| writer.binary(op, words, writer.word(limit)?);
+        let propose = &mut |words: Option<Words>| {
+            propose(words.and_then(|words| self.limits.iter().try_fold(words, limit)))
+        };
+        if (self.goal[low], self.goal[high]) == (0, 1) {
+            self.tests(subject, |row| word.decode(bits(row)), propose);
+        }
+        self.arithmetic(subject, |row| word.decode(bits(row)), propose);
+        self.bitwise(subject, bits, propose);
+    }
+
+    #[inline]
+    fn arithmetic(
+        &self,
+        Subject { writer, words, .. }: Subject,
+        value: impl Fn(usize) -> i128 + Copy,
+        propose: &mut impl FnMut(Option<Words>),
+    ) {
+        let plus = |words, constant: BigInt| writer.sum([(1.into(), Some(words)), (constant, None)]);
         if let Some((slope, divisor, offset)) = self.line(value) {
             let (slope, divisor, offset) = (BigInt::from(slope), BigInt::from(divisor), BigInt::from(offset));
             let line = |offset| {
@@ -48,43 +90,104 @@ impl Constants {
             // The offset is cheaper either inside the division or, as far as it divides, outside.
             let (whole, part) = offset.div_mod_floor(&divisor);
             propose(line(offset));
-            propose(line(part).and_then(|line| writer.sum([(1.into(), Some(line)), (whole, None)])));
+            propose(line(part).and_then(|line| plus(line, whole)));
         }
         if let Some((offset, modulus, base)) = self.cycle(value) {
-            let sum = |words, constant: i128| writer.sum([(1.into(), Some(words)), (constant.into(), None)]);
-            propose(sum(words(), offset).and_then(|shifted| {
-                sum(writer.binary(Op::Mod, shifted, writer.number(&modulus.into())?)?, base)
+            let cycle = |shifted| {
+                plus(writer.binary(Op::Mod, shifted, writer.number(&modulus.into())?)?, base.into())
+            };
+            propose(plus(words(), offset.into()).and_then(cycle));
+        }
+    }
+
+    /// For a goal of yes and no: a threshold, one value, or one residue.
+    #[inline]
+    fn tests(
+        &self,
+        Subject { writer, words, .. }: Subject,
+        value: impl Fn(usize) -> i128 + Copy,
+        propose: &mut impl FnMut(Option<Words>),
+    ) {
+        let [no, yes, _] = self.telling;
+        let side =
+            |answer: i128| (0..self.goal.len()).filter(move |&row| self.goal[row] == answer).map(value);
+        // With the sign, the values of yes must all lie above those of no.
+        let sign = (value(yes) - value(no)).signum();
+        let narrow = |(below, above): (i128, i128), row: usize| {
+            let gap = if self.goal[row] == 1 {
+                (below, above.min(sign * value(row)))
+            } else {
+                (below.max(sign * value(row)), above)
+            };
+            (gap.0 < gap.1).then_some(gap)
+        };
+        if let Some((below, above)) =
+            (0..self.goal.len()).try_fold((sign * value(no), sign * value(yes)), narrow)
+        {
+            // People choose round thresholds.
+            let mut steps =
+                (0..19).rev().flat_map(|exponent| [5, 1].map(|digit| digit * 10i128.pow(exponent)));
+            let threshold = steps
+                .find_map(|step| Some(above - above.rem_euclid(step)).filter(|&round| round >= below))
+                .unwrap_or(above);
+            let op = if threshold == below { Op::Lt } else { Op::Le };
+            propose(writer.number(&(sign * threshold).into()).and_then(|threshold| match sign {
+                1 => writer.binary(op, threshold, words()),
+                _ => writer.binary(op, words(), threshold),
             }));
         }
-        let fits = |op, constant| {
-            [high, low]
-                .into_iter()
-                .chain(0..goal.len())
-                .all(|row| word.apply(op, values[row], constant) == goal[row])
+        // A modulus of 0 stands for the one value itself.
+        let divide = |modulus: i128, other: i128| {
+            Some(modulus.gcd(&(other - value(yes)))).filter(|&modulus| modulus != 1)
         };
+        let Some(modulus) = side(1).try_fold(0, divide) else { return };
+        let residue = |value: i128| value.checked_rem_euclid(modulus).unwrap_or(value);
+        if side(0).all(|other| residue(other) != residue(value(yes))) {
+            let reduced =
+                if modulus == 0 { Some(words()) } else { writer.scaled(Op::Mod, words(), &modulus.into()) };
+            propose(reduced.and_then(|reduced| {
+                writer.binary(Op::Eq, reduced, writer.number(&residue(value(yes)).into())?)
+            }));
+        }
+    }
+
+    /// Masks, and on words that wrap, `factor * value + offset`.
+    #[inline]
+    fn bitwise(
+        &self,
+        Subject { writer, words, .. }: Subject,
+        bits: impl Fn(usize) -> u64,
+        propose: &mut impl FnMut(Option<Words>),
+    ) {
+        let (word, [low, high, _]) = (writer.0.word(), self.telling);
+        let (goal, rows) =
+            (|row: usize| self.goal[row] as u64, || [high, low].into_iter().chain(0..self.goal.len()));
         let mut attempt = |op, constant: &dyn Fn() -> u64, plausible: bool| {
-            if plausible && fits(op, constant()) {
-                propose(writer.word(constant()).and_then(|constant| writer.binary(op, words(), constant)));
+            if let Some(constant) = plausible
+                .then(constant)
+                .filter(|&constant| rows().all(|row| word.apply(op, bits(row), constant) == goal(row)))
+            {
+                propose(writer.word(constant).and_then(|constant| writer.binary(op, words(), constant)));
             }
         };
-        attempt(Op::Xor, &|| values[low] ^ goal[low], true);
-        attempt(Op::And, &|| goal.iter().fold(0, |any, bits| any | bits), goal[high] & !values[high] == 0);
+        attempt(Op::Xor, &|| bits(low) ^ goal(low), true);
+        attempt(Op::And, &|| rows().fold(0, |any, row| any | goal(row)), goal(high) & !bits(high) == 0);
         attempt(
             Op::Or,
-            &|| goal.iter().fold(word.mask(), |all, bits| all & bits),
-            values[high] & !goal[high] == 0,
+            &|| rows().fold(word.mask(), |all, row| all & goal(row)),
+            bits(high) & !goal(high) == 0,
         );
-        if !word.is_signed() {
-            attempt(Op::Add, &|| word.apply(Op::Sub, goal[low], values[low]), true);
-            // Only an odd difference can be divided by.
-            if let Some(odd) = (0..goal.len()).find(|&row| (values[row] ^ values[low]) & 1 == 1) {
-                let difference = |of: &[u64]| word.apply(Op::Sub, of[odd], of[low]);
-                let factor = word.apply(Op::Mul, difference(goal), word.inverse(difference(values)));
-                let rest =
-                    |row: usize| word.apply(Op::Sub, goal[row], word.apply(Op::Mul, values[row], factor));
-                if [high].into_iter().chain(0..goal.len()).all(|row| rest(row) == rest(low)) {
-                    propose(writer.sum([(factor.into(), Some(words())), (rest(low).into(), None)]));
-                }
+        attempt(Op::Add, &|| word.apply(Op::Sub, goal(low), bits(low)), !word.is_signed());
+        // Only an odd difference can be divided by.
+        if let Some(odd) =
+            rows().take_while(|_| !word.is_signed()).find(|&row| (bits(row) ^ bits(low)) & 1 == 1)
+        {
+            let (rise, run) =
+                (word.apply(Op::Sub, goal(odd), goal(low)), word.apply(Op::Sub, bits(odd), bits(low)));
+            let factor = word.apply(Op::Mul, rise, word.inverse(run));
+            let rest = |row: usize| word.apply(Op::Sub, goal(row), word.apply(Op::Mul, bits(row), factor));
+            if rows().all(|row| rest(row) == rest(low)) {
+                propose(writer.sum([(factor.into(), Some(words())), (rest(low).into(), None)]));
             }
         }
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::bank::{Bank, RUN, Scratch};
+use super::constants::{Constants, Subject};
 use super::sample::{Values, combine, hash};
 use super::writer::Words;
 use crate::backend::kernel::GROUP;
@@ -146,6 +147,31 @@ impl Inverse {
         }
     }
 
+    /// Solves for the constants between the kept goals and entries, where the two add up to a size.
+    pub fn solve_constants(
+        &mut self,
+        bank: &Bank,
+        size: usize,
+        propose: &mut impl FnMut(Option<Words>),
+        stop: &dyn Fn() -> bool,
+    ) {
+        let (sample, mut scratch) = (&bank.sample, Scratch::default());
+        for goal in self.goals[1..].iter().filter(|goal| goal.size < size) {
+            let constants = Constants::new(sample.word, sample.rows(&goal.values));
+            for entry in bank.entries(size - goal.size) {
+                let values = bank.borrow_values(entry, &mut scratch[..sample.groups()]).as_flattened();
+                let subject = Subject { writer: bank.writer, values, words: &|| bank.words(entry) };
+                constants.solve(subject, &mut |hole| {
+                    propose(hole.and_then(|hole| self.complete(bank, goal.parent, hole)))
+                });
+                self.work += 1;
+                if self.work.is_multiple_of(4096) && stop() {
+                    return;
+                }
+            }
+        }
+    }
+
     fn meet_run(
         &mut self,
         bank: &Bank,
@@ -173,12 +199,19 @@ impl Inverse {
     ) {
         let Some(entry) = bank.index.get(hash) else { return };
         if bank.borrow_values(entry, &mut Scratch::default()[..values.len()]) == values {
-            let mut steps = std::iter::successors(step, |step| self.goals[step.goal].parent);
-            propose(steps.try_fold(bank.words(entry), |hole, Step { rule, known, .. }| {
+            propose(self.complete(bank, step, bank.words(entry)));
+        }
+    }
+
+    /// The whole program, given an expression for the goal that a step leads to.
+    fn complete(&self, bank: &Bank, step: Option<Step>, hole: Words) -> Option<Words> {
+        std::iter::successors(step, |step| self.goals[step.goal].parent).try_fold(
+            hole,
+            |hole, Step { rule, known, .. }| {
                 let (a, b) =
                     if rule.hole_first { (hole, bank.words(known)) } else { (bank.words(known), hole) };
                 bank.writer.binary(rule.op, a, b)
-            }));
-        }
+            },
+        )
     }
 }

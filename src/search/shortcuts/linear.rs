@@ -1,8 +1,9 @@
-//! Sums with solved coefficients: polynomials, and a linear function plus one or two expressions.
+//! Sums with solved coefficients: polynomials, weighted means, and a linear function plus one or two expressions.
 
 use std::collections::hash_map::Entry;
 
 use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 use super::algebra::{PRIME, express_last, null_space, reciprocal, residue};
@@ -58,6 +59,53 @@ pub(super) fn polynomial(writer: Writer, sample: &Sample) -> Option<Words> {
         }
     }
     None
+}
+
+/// A weighted mean: a linear function of several inputs, divided and rounded down. Least squares
+/// gives the weights roughly, and each plausible divisor then gives them as integers.
+pub(super) fn weighted_mean(writer: Writer, sample: &Sample) -> Option<Words> {
+    let (rows, count) = (sample.places.len(), sample.inputs.len());
+    if count < 2 || count + 2 + SPARE_ROWS > rows {
+        return None;
+    }
+    let one = sample.constant(1);
+    let columns: Vec<_> = sample.inputs.iter().chain([&one, &sample.goal]).collect();
+    let product = |a, b| (0..rows).map(|row| integer(sample, a, row) * integer(sample, b, row)).sum();
+    let normal = columns[..=count].iter().map(|a| columns.iter().map(|b| product(a, b)).collect());
+    let (slopes, scale) = express_last(normal, count + 2)?;
+    let slopes: Vec<f64> =
+        slopes[..count].iter().map(|slope| Some(slope.to_f64()? / scale.to_f64()?)).collect::<Option<_>>()?;
+    let value = |values: &Values, row: usize| sample.word.decode(sample.rows(values)[row]);
+    let divisors = (3..=100).chain([128, 256, 512, 1000, 1024, 10_000, 65_536, 1_000_000]);
+    // Each weight may have to be rounded either way.
+    let mut attempts = divisors.flat_map(|divisor| (0..1 << count).map(move |upwards| (divisor, upwards)));
+    attempts.find_map(|(divisor, upwards): (i128, usize)| {
+        let weight = |(number, slope): (usize, &f64)| {
+            i128::from((slope * divisor as f64).floor() as i32) + (upwards >> number & 1) as i128
+        };
+        let weights: Vec<_> = slopes.iter().enumerate().map(weight).collect();
+        let needed = |row| {
+            divisor * value(&sample.goal, row)
+                - weights
+                    .iter()
+                    .zip(&sample.inputs)
+                    .map(|(weight, input)| weight * value(input, row))
+                    .sum::<i128>()
+        };
+        let offset = [0, divisor / 2, divisor - 1]
+            .into_iter()
+            .find(|offset| (0..rows).all(|row| (0..divisor).contains(&(offset - needed(row)))))?;
+        let common = weights.iter().fold(divisor, |common, weight| num_integer::gcd(common, *weight));
+        let terms = weights
+            .iter()
+            .zip(inputs(writer, sample)?)
+            .map(|(weight, input)| ((weight / common).into(), Some(input)));
+        writer.scaled(
+            Op::Div,
+            writer.sum(terms.chain([((offset / common).into(), None)]))?,
+            &(divisor / common).into(),
+        )
+    })
 }
 
 /// Finds entries a and b that make the goal with the inputs and a constant. Seen along the goal

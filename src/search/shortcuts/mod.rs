@@ -6,6 +6,7 @@
 mod algebra;
 mod bank;
 mod constants;
+mod fields;
 mod index;
 mod inverse;
 mod leaves;
@@ -17,7 +18,7 @@ mod unions;
 mod writer;
 
 use self::bank::{Bank, Found};
-use self::constants::Constants;
+use self::constants::{Constants, Subject};
 use self::inverse::Inverse;
 use self::leaves::{Loops, atoms};
 use self::linear::Pairs;
@@ -60,7 +61,8 @@ struct Meeting<'a> {
     atoms: Vec<(usize, Words, Values)>,
     loops: Loops<'a>,
     inverse: Inverse,
-    constants: Constants,
+    /// For the goal, and for its part between limits.
+    constants: Vec<Constants>,
     pairs: Option<Pairs>,
     bounds: Vec<Bounds>,
     choices: Choices,
@@ -147,13 +149,18 @@ impl<'a> Meeting<'a> {
     fn new(problem: &'a Problem, refuting: &[usize], memory: usize, referee: &mut Referee) -> Box<Self> {
         let (writer, sample) =
             (Writer(&problem.machine), Sample::new(&problem.cases, problem.machine.word(), refuting));
-        referee.propose(linear::polynomial(writer, &sample));
+        for form in [linear::polynomial, linear::weighted_mean, fields::fields] {
+            referee.propose(form(writer, &sample));
+        }
         for words in recurrence::recurrences(writer, &problem.cases) {
             referee.propose(Some(words));
         }
         let (atoms, pairs) = (atoms(problem, &sample), Pairs::new(&sample));
+        let (word, goal) = (sample.word, sample.rows(&sample.goal));
+        let constants =
+            [Constants::new(word, goal)].into_iter().chain(Constants::unclamped(word, goal)).collect();
         let bank = Bank::new(problem, sample, memory);
-        let (inverse, constants, bounds) = (Inverse::new(&bank), Constants::new(&bank), Bounds::all(&bank));
+        let (inverse, bounds) = (Inverse::new(&bank), Bounds::all(&bank));
         Box::new(Self {
             bank,
             atoms,
@@ -194,13 +201,19 @@ impl<'a> Meeting<'a> {
             if right == bank.sample.all() {
                 propose(Some(bank.spell(found.recipe)));
             }
-            constants.observe(bank, found, propose);
+            let subject = Subject {
+                writer: bank.writer,
+                values: found.values.as_flattened(),
+                words: &|| bank.spell(found.recipe),
+            };
+            constants.iter().for_each(|constants| constants.solve(subject, propose));
             pairs.iter_mut().for_each(|pairs| pairs.observe(bank, found, propose));
             bounds.iter_mut().for_each(|bounds| bounds.observe(bank, found, right, propose));
         };
         bank.grow(leaves, observe, stop);
         if !stop() {
             inverse.advance(bank, size + 2, propose, stop);
+            inverse.solve_constants(bank, size, propose, stop);
             referee.doubting(|referee| choices.unite(bank, &mut |words| referee.propose(words)));
         }
         Ok(())
