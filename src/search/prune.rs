@@ -22,31 +22,23 @@ impl Walk<'_> {
     /// Whether the path fails on some case, or a better prefix reaches the same state. The tests are
     /// made only where the subtree is large enough to repay them.
     pub(super) fn is_redundant(&mut self, node: &Node, slack: Cost, batch: Option<&Batch>) -> Result<bool> {
-        let spare = slack - node.rest(Need::Nothing);
-        let size = batch
-            .map_or(u64::from(spare / BIT).min(40), |batch| (batch.count(slack) as u64 + 1).ilog2().into());
-        let top = *self.worker.path.top();
-        let (pure, has_loop) = (self.sweep.traits.pure, top.anchor > 0);
-        if self.worker.path.length() == 0 {
-            Ok(false)
-        } else if top.edge.kind.opens && node.nesting == 1 {
-            Ok(size >= 6 && self.fails_on_entry(node, slack)?)
-        } else if node.nesting == 0
-            && self.sweep.trusts_cases
-            && size
-                >= if !pure {
-                    2
-                } else if has_loop {
-                    13
-                } else {
-                    9
-                }
-        {
+        let (top, pure) = (*self.worker.path.top(), self.sweep.traits.pure);
+        // The logarithm of the size of the subtree, and below, of the sizes that repay each test.
+        let size =
+            batch.map_or((slack - node.rest(Need::Nothing)) / BIT, |batch| (batch.count(slack) + 1).ilog2());
+        let for_states = match (pure, top.anchor > 0) {
+            (false, _) => 2,
+            (true, false) => 9,
+            // Every case must run through the loop.
+            (true, true) => 13,
+        };
+        let for_words = if pure && node.nesting == 0 { 8 } else { 6 };
+        if top.edge.kind.opens && node.nesting == 1 {
+            Ok(size >= 6 && self.fails_on_entry(node)?)
+        } else if node.nesting == 0 && self.sweep.trusts_cases && size >= for_states {
             self.has_equal_state(node)
         } else {
-            Ok(top.since_anchor.length >= 2
-                && size >= if pure && node.nesting == 0 { 8 } else { 6 }
-                && self.has_equal_word(node))
+            Ok(top.since_anchor.length >= 2 && size >= for_words && self.has_equal_word(node))
         }
     }
 
@@ -68,11 +60,10 @@ impl Walk<'_> {
     }
 
     /// Whether some case cannot get through the loop that the path has just opened.
-    fn fails_on_entry(&mut self, node: &Node, slack: Cost) -> Result<bool> {
+    fn fails_on_entry(&mut self, node: &Node) -> Result<bool> {
         let (sweep, length) = (self.sweep, self.worker.path.length());
         let counted = sweep.traits.pure && sweep.grammar.shape(node).loops[0].counted;
-        let spare = (sweep.phase_cost().saturating_sub(self.worker.path.cost())).max(slack)
-            - node.rest(Need::Nothing);
+        let spare = sweep.phase_cost().saturating_sub(self.worker.path.cost() + node.rest(Need::Nothing));
         // After an earlier loop, the other cases are too dear to run.
         let cases = if self.worker.path.level(length - 1).anchor == 0 { self.carried } else { 1 };
         for case in 0..cases {

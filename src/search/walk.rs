@@ -90,8 +90,7 @@ impl<'a> Walk<'a> {
 
     /// Tries every program that starts with the path and whose rest meets the need.
     fn visit(&mut self, mut need: Need) -> Result<()> {
-        let (sweep, length, rank) = (self.sweep, self.worker.path.length(), self.worker.path.top().rank);
-        let cost = rank.cost;
+        let (sweep, length, cost) = (self.sweep, self.worker.path.length(), self.worker.path.cost());
         let node = self.worker.path.node(sweep.grammar, length);
         if self.should_stop() {
             return Ok(());
@@ -105,32 +104,35 @@ impl<'a> Walk<'a> {
         if sweep.prunes && self.is_redundant(node, slack, batch)? {
             return Ok(());
         }
-        self.candidates += u64::from(!sweep.traits.pure);
         if let Some(batch) = batch
             && self.try_batch(node, batch, slack)?
         {
             need = Need::Loop;
         } else if node.complete && need == Need::Nothing {
-            self.candidates += u64::from(sweep.traits.pure);
+            self.candidates += 1;
             self.check(0)?;
+        } else {
+            // A prefix that can print is a candidate as it stands.
+            self.candidates += u64::from(sweep.problem.machine.prints);
         }
-        if length == sweep.problem.max_length || node.rest(need) > slack {
-            return Ok(());
+        if length < sweep.problem.max_length && node.rest(need) <= slack {
+            self.descend(node, need, slack)?;
         }
+        Ok(())
+    }
+
+    fn descend(&mut self, node: &Node, need: Need, slack: Cost) -> Result<()> {
+        let (sweep, length, rank) = (self.sweep, self.worker.path.length(), self.worker.path.top().rank);
         let has_leaves = node.nesting == 0 && need == Need::Nothing && self.has_batches();
         let only_closers = sweep.prunes && self.is_never_entered()?;
-        for edge in node
-            .edges
-            .iter()
-            .take_while(|edge| edge.bound <= slack && cost + edge.bound <= sweep.limit(&rank))
-        {
-            if has_leaves && self.rules_out(node, edge, slack - edge.cost)? {
-                continue;
-            }
+        // A hit lowers the limit at any time.
+        let is_in_reach = |edge: &&Edge| edge.bound <= slack && rank.cost + edge.bound <= sweep.limit(&rank);
+        for edge in node.edges.iter().take_while(is_in_reach) {
             let need = need.after(edge);
-            if (need == Need::Nothing || edge.cost + sweep.grammar.node(edge.to).rest(need) <= slack)
-                && (edge.kind.closes || !only_closers)
-            {
+            let is_skipped = only_closers && !edge.kind.closes
+                || need != Need::Nothing && edge.cost + sweep.grammar.node(edge.to).rest(need) > slack
+                || has_leaves && self.rules_out(node, edge, slack - edge.cost)?;
+            if !is_skipped {
                 self.worker.path.push(sweep.problem, edge);
                 self.visit(need)?;
                 self.worker.path.truncate(length);
@@ -164,33 +166,33 @@ impl<'a> Walk<'a> {
     fn slack(&mut self, node: &Node, need: &mut Need) -> Result<Option<Cost>> {
         let (sweep, top) = (self.sweep, *self.worker.path.top());
         let mut limit = sweep.limit(&top.rank);
-        // In a loop of a pure machine, the first pass seldom shows anything that the closer will not.
         let spare = limit.saturating_sub(top.rank.cost + node.rest(*need));
-        if !sweep.traits.pure
-            || node.nesting == 0
-            || top.edge.kind.opens && node.nesting == 1
-            || top.edge.kind.closes && spare > 3 * BIT
-        {
-            let length = self.worker.path.length();
-            match self.flow(length, 0)? {
-                Flow::Failed => return Ok(None),
-                Flow::Succeeded => {}
-                flow => {
-                    let mut level = length;
-                    while flow == Flow::Skipping && self.flow(level, 0)? == Flow::Skipping {
-                        level = self.worker.path.level(level).opener - 1;
-                    }
-                    let state = self.worker.trail.state(level, 0);
-                    limit = limit.min(
-                        sweep.phase_cost().saturating_sub(sweep.problem.budgets[0].slack_for(state.steps)),
-                    );
-                    let unprinted = sweep.problem.cases.narrow[0].output.len() - state.printed;
-                    if unprinted > usize::from(sweep.traits.has_stack) && !top.may_print_again {
-                        *need = Need::Print;
-                    }
+        // In a loop of a pure machine, the first pass seldom shows anything that the closer will not.
+        let is_telling = match node.nesting {
+            0 => true,
+            1 if top.edge.kind.opens => true,
+            _ => !sweep.traits.pure || top.edge.kind.closes && spare > 3 * BIT,
+        };
+        let mut level = self.worker.path.length();
+        match is_telling.then(|| self.flow(level, 0)).transpose()? {
+            Some(Flow::Failed) => return Ok(None),
+            Some(Flow::Succeeded) | None => {}
+            Some(Flow::Running | Flow::Skipping) => {
+                while self.flow(level, 0)? == Flow::Skipping {
+                    level = self.worker.path.level(level).opener - 1;
                 }
+                let (state, case) = (self.worker.trail.state(level, 0), &sweep.problem.cases.narrow[0]);
+                if case.output.len() - state.printed > usize::from(sweep.traits.has_stack)
+                    && !top.may_print_again
+                {
+                    *need = Need::Print;
+                }
+                // A less likely program would not get even the steps that the path has taken.
+                let affordable =
+                    sweep.phase_cost().saturating_sub(sweep.problem.budgets[0].slack_for(state.steps));
+                self.worker.trail.ran_out |= affordable < limit;
+                limit = limit.min(affordable);
             }
-            self.worker.trail.ran_out |= limit < sweep.limit(&top.rank);
         }
         Ok(limit.checked_sub(top.rank.cost).filter(|&slack| slack >= node.rest(*need)))
     }

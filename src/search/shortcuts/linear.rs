@@ -77,7 +77,8 @@ pub(super) fn weighted_mean(writer: Writer, sample: &Sample) -> Option<Words> {
         slopes[..count].iter().map(|slope| Some(slope.to_f64()? / scale.to_f64()?)).collect::<Option<_>>()?;
     let value = |values: &Values, row: usize| sample.word.decode(sample.rows(values)[row]);
     // Some odd divisor or other always comes close, so only small and round ones count.
-let divisors = (3..=20).chain([25, 32, 50, 60, 64, 100, 128, 256, 512, 1000, 1024, 10_000, 65_536, 1_000_000]);
+    let divisors =
+        (3..=20).chain([25, 32, 50, 60, 64, 100, 128, 256, 512, 1000, 1024, 10_000, 65_536, 1_000_000]);
     // Each weight may have to be rounded either way.
     let mut attempts = divisors.flat_map(|divisor| (0..1 << count).map(move |upwards| (divisor, upwards)));
     attempts.find_map(|(divisor, upwards): (i128, usize)| {
