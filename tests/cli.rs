@@ -151,12 +151,18 @@ fn run_reports_status_output_and_steps() {
         let finished = with_input(&arguments, "");
         (finished.code, finished.json())
     };
-    assert_eq!(run("--args 5"), (0, json!({"status": "halted", "output": [120], "steps": 18})));
+    assert_eq!(
+        run("--args 5"),
+        (0, json!({"status": "halted", "output": [120], "steps": 18, "fallback": null}))
+    );
     assert_eq!(
         run("--args 5 --max-steps 17 --backend both"),
-        (1, json!({"status": "out_of_steps", "output": [], "steps": 17}))
+        (1, json!({"status": "out_of_steps", "output": [], "steps": 17, "fallback": null}))
     );
-    assert_eq!(run("--args 21"), (1, json!({"status": "fault", "output": [], "steps": 65})));
+    assert_eq!(
+        run("--args 21"),
+        (1, json!({"status": "fault", "output": [], "steps": 65, "fallback": null}))
+    );
     assert_eq!(run("--args 21 --big").1["output"][0].to_string(), "51090942171709440000");
     assert_eq!(
         with_input(&["run", "-", "--args", "-12,18"], "x y while swap over mod end drop\n").text(),
@@ -191,6 +197,8 @@ fn bad_input_names_its_place_and_cause() {
         ("solve - --without plus", "1,2\n", "`plus` is not an instruction of `int`"),
         ("solve --output 1,2 --machine int", "", "`int` cannot print"),
         ("solve --output 256", "", "256 does not fit"),
+        ("solve --text 01 --machine 01le", "", "48 cannot be printed"),
+        ("solve --output 1,2 --only +,>", "", "1 cannot be printed"),
         ("solve missing.csv", "", "missing.csv: "),
         ("solve - --machine float", "", "there is no machine `float`"),
         (

@@ -209,11 +209,14 @@ fn wrong_priors_are_refused_with_their_place() {
         error("addresses = [\n[1, 2],\n[1]]"),
         "p.toml, line 5: this row has 1 numbers for 2 instructions"
     );
-    assert!(error("addresses = [[1, -2]]").starts_with("p.toml, line 3: -2 is not a weight"));
+    assert!(error("addresses = [[1, -2]]").starts_with("p.toml, line 3: -2.0 is not a weight"));
     assert_eq!(error("addresses = [[0, 0]]"), "p.toml, line 3: every weight in this row is zero");
     assert!(
         error("[contexts]\n'*' = [1, 1]\nsoon = [1, 1]")
             .starts_with("p.toml, line 5: `soon` is not a context")
     );
-    assert_eq!(error("addresses = [[1, 1]]"), "p.toml: it has no column for `sub`, an instruction of `int`");
+    assert!(
+        error("addresses = [[1, 1]]")
+            .starts_with("p.toml: it has no column for `sub`, an instruction of `int`")
+    );
 }

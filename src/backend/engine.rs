@@ -19,8 +19,9 @@ use crate::{Error, Result};
 const ROUTINE_COST: u64 = 2000;
 /// Compiling a kernel takes as long as interpreting so many operations, and so many for each of its own.
 const KERNEL_COST: (u64, u64) = (40_000, 300);
-/// Cranelift's time grows faster than its input, so larger code stays on the interpreter.
+/// Cranelift's time grows faster than its input, so larger or deeper code stays on the interpreter.
 const MAX_COMPILED: usize = 100_000;
+const MAX_NESTING: i32 = 400;
 /// By default, one in this many runs of compiled kernels is replayed on the interpreter.
 const REPLAY_PERIOD: u32 = 1024;
 /// Compiled code takes whole pages, and its module takes some memory too.
@@ -257,7 +258,7 @@ impl Engine {
         code: &Code,
         translate: impl FnOnce(&Jit, &Code) -> std::result::Result<T, String>,
     ) -> Option<T> {
-        if code.insts.len() > MAX_COMPILED || self.fallback.get().is_some() {
+        if code.insts.len() > MAX_COMPILED || code.nesting() > MAX_NESTING || self.fallback.get().is_some() {
             return None;
         }
         let fall_back = |reason| _ = self.fallback.set(reason);

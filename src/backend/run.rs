@@ -103,7 +103,7 @@ impl<'a, V: Clone + Default> Transcript<'a, V> {
         V: PartialEq,
     {
         if self.output.len() > MAX_OUTPUT {
-            refuse!("the program prints more than {MAX_OUTPUT} values; give it a step budget");
+            refuse!("the program prints more than {MAX_OUTPUT} values; give it a smaller step budget");
         }
         let (status, depth) = match stop {
             Stop::Finished => (Status::Halted, depth),

@@ -12,6 +12,7 @@ mod solve;
 
 use std::io;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use levin_jit::{Cancel, Error};
@@ -72,11 +73,16 @@ fn main() -> ExitCode {
     }
 }
 
-/// From now on Ctrl-C cancels the work, so that it can still report, instead of ending the process.
+/// From now on Ctrl-C cancels the work, so that it can still report. Work that waits for input, or
+/// for the compiler, cannot see that, so the process ends soon after in any case.
 fn cancel_on_interrupt() -> Cancel {
     let cancel = Cancel::default();
     let handle = cancel.clone();
     // Without the handler, Ctrl-C still stops the process.
-    _ = ctrlc::set_handler(move || handle.cancel());
+    _ = ctrlc::set_handler(move || {
+        handle.cancel();
+        std::thread::sleep(Duration::from_secs(1));
+        std::process::exit(Exit::Interrupted as i32);
+    });
     cancel
 }

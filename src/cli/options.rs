@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::str::FromStr;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -49,7 +50,7 @@ pub struct MachineFlags {
     /// Leave these instructions out
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     without: Vec<String>,
-    /// Use these instructions alone
+    /// Use these instructions alone; unless --strict, shortcuts may still write any integer
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     only: Vec<String>,
     /// Add instructions that push these integers
@@ -95,7 +96,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "uniform|FILE")]
     prior: Option<String>,
     /// A program of probability P gets P * Phase / C steps on each case [default: the machine's own]
-    #[arg(short, value_name = "C")]
+    #[arg(short, value_name = "C", value_parser = positive::<NonZeroU64>)]
     c: Option<NonZeroU64>,
     /// The step floor; 0 turns it off [default: the machine's own]
     #[arg(long, value_name = "N")]
@@ -107,7 +108,7 @@ pub struct SearchFlags {
     #[arg(long)]
     no_prune: bool,
     /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive::<NonZeroUsize>)]
     threads: Option<NonZeroUsize>,
     /// The memory for tables and generated code, such as 2GiB
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Options::default().memory as u64))]
@@ -137,9 +138,12 @@ impl SearchFlags {
     }
 }
 
+fn positive<T: FromStr>(text: &str) -> std::result::Result<T, &'static str> {
+    text.parse().map_err(|_| "it is not a whole number of at least 1")
+}
+
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("it is not a number of seconds")
+    let seconds =
+        text.parse().ok().filter(|&seconds: &f64| seconds >= 0.0).ok_or("it is not a number of seconds")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }

@@ -76,8 +76,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         backend: arguments.backend.backend(),
         compile_after: arguments.backend.compile_after,
         max_steps: arguments.max_steps.unwrap_or(u64::MAX),
-        // A program that waits for input cannot see a flag, so there Ctrl-C keeps its usual effect.
-        cancel: if streams && machine.streams_bytes() { Default::default() } else { cancel_on_interrupt() },
+        cancel: cancel_on_interrupt(),
     };
     let mut console = Console {
         word: machine.word(),
@@ -101,12 +100,19 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     if json {
         let values: Vec<Number> =
             outcome.output.iter().map(|value| value.to_string().parse().expect("it is an integer")).collect();
-        output::line(json!({"status": status, "output": values, "steps": outcome.steps}))?;
+        output::line(
+            json!({"status": status, "output": values, "steps": outcome.steps, "fallback": outcome.fallback}),
+        )?;
         return Ok(exit);
     }
     outcome.output.iter().try_for_each(output::line)?;
     if outcome.status != Status::Halted || io::stderr().is_terminal() && !machine.streams_bytes() {
-        output::note(format_args!("the program {verb} after {}", output::counted(outcome.steps, "step")));
+        let may_overflow = outcome.status == Status::Fault && machine.word().is_signed() && !arguments.big;
+        let hint = if may_overflow { "; if it overflowed, try --big" } else { "" };
+        output::note(format_args!(
+            "the program {verb} after {}{hint}",
+            output::counted(outcome.steps, "step")
+        ));
     }
     Ok(exit)
 }

@@ -1,10 +1,12 @@
 //! `levin solve`
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, ValueEnum};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use levin_jit::{BigInt, Ending, Language, Options, Report, Search, Solution, Table, Task};
+use levin_jit::{
+    BigInt, Ending, Language, MAX_LENGTH, MAX_PHASE, Options, Report, Search, Solution, Table, Task,
+};
 use serde_json::{Value, json};
 
 use crate::options::{MachineFlags, SearchFlags};
@@ -57,10 +59,12 @@ impl From<LanguageName> for Language {
 }
 
 pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
-    let cancel = cancel_on_interrupt();
+    let (start, cancel) = (Instant::now(), cancel_on_interrupt());
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
     let (task, names) = task(arguments)?;
-    let options = Options { cancel, ..arguments.search.options()? };
+    let options = arguments.search.options()?;
+    let options =
+        Options { cancel, time: options.time.map(|time| time.saturating_sub(start.elapsed())), ..options };
     let report = observe(&Search::new(&machine, &task, options.clone())?)?;
     output::note_fallback(report.fallback.as_deref());
     let code = report
@@ -133,7 +137,10 @@ fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
         format!("program  {program}"),
         format!("size     {}, {bits:.1} bits", counted(program.length() as u64, "instruction")),
         format!("steps    {} on the slowest case; Kt {:.1}", HumanCount(*steps), solution.kt),
-        format!("support  {verdict}: it explains {explained_bits:.0} bits and costs {bits:.0}"),
+        format!(
+            "support  {verdict}: it explains {} and costs {bits:.0}",
+            counted(explained_bits.round() as u64, "bit")
+        ),
         format!("found    in phase 2^{} after {:.3} s; {order}", report.phase, report.elapsed.as_secs_f64()),
     ]
     .join("\n")
@@ -141,47 +148,45 @@ fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
 
 /// How far a search got that found nothing, and what to try next.
 fn shortfall(report: &Report, options: &Options, arguments: &Arguments) -> String {
-    let (phase, seconds) = (report.phase, report.elapsed.as_secs_f64());
-    let why = match report.ending {
-        Ending::Interrupted => "before the interrupt".to_owned(),
-        Ending::Exhausted => {
-            format!("among those of up to {}", counted(options.max_length as u64, "instruction"))
+    let is_capped = options.max_length < MAX_LENGTH;
+    let (when, further) = match report.ending {
+        Ending::Interrupted => ("before the interrupt", "to let it run for longer"),
+        Ending::MemoryLimit => ("within the memory", "a larger --memory"),
+        Ending::PhaseLimit if report.phase < MAX_PHASE => ("up to the last phase", "a larger --max-phase"),
+        Ending::PhaseLimit | Ending::Exhausted => {
+            ("with these instructions", "more instructions, or another --machine")
         }
-        Ending::PhaseLimit => "up to the last phase".to_owned(),
-        Ending::MemoryLimit => "within the memory".to_owned(),
-        _ => "in time".to_owned(),
+        _ => ("in time", "a longer --time"),
     };
-    let mut lines = vec![
-        format!("No program was found {why}."),
-        format!(
-            "The search tried {} in {seconds:.1} s and finished phase 2^{phase}:",
-            counted(report.candidates, "program")
+    let advice = [
+        (true, further),
+        (is_capped, "a larger --max-length"),
+        (report.ending != Ending::Exhausted, "a larger --min-steps, if the answer runs for long"),
+        (
+            report.ending == Ending::TimeLimit,
+            "--without or --only, to drop instructions that the answer does not need",
         ),
-        format!("no program of up to {phase} bits fits within its step budget.\n\nWhat to try next:"),
+        (arguments.table.is_some(), "--constants 60,1000 to add constants that the answer needs"),
+        (arguments.table.is_some(), "--machine bits32 or bits64, if the values are words that wrap"),
+        (arguments.table.is_some(), "more rows with small inputs, and a second look for a mistyped one"),
+        (arguments.table.is_none() && !arguments.prefix, "--prefix, if the program need not halt"),
     ];
-    let further = match report.ending {
-        Ending::Exhausted => "a larger --max-length, or other instructions",
-        Ending::MemoryLimit => "a larger --memory",
-        Ending::PhaseLimit => "a larger --max-phase: each phase takes about twice as long as the last",
-        _ => "a longer --time: twice the time reaches one bit further",
+    let advice: Vec<_> =
+        advice.iter().filter(|(applies, _)| *applies).map(|(_, text)| format!("  {text}")).collect();
+    let cap = if is_capped {
+        format!(" and {}", counted(options.max_length as u64, "instruction"))
+    } else {
+        String::new()
     };
-    let for_tables = [
-        "--constants 60,1000 to add constants that the answer needs",
-        "--machine bits32 or bits64 if the values are words that wrap",
-        "more rows with small inputs, and a second look for a mistyped one",
-    ];
-    let specific = match arguments {
-        Arguments { table: Some(_), .. } => &for_tables[..],
-        Arguments { prefix: false, .. } => &["--prefix if the program need not halt"],
-        _ => &[],
-    };
-    let general = [
-        further,
-        "--without or --only to drop instructions that the answer does not need",
-        "a larger --min-steps if it runs for long",
-    ];
-    lines.extend(general.iter().chain(specific).map(|advice| format!("  {advice}")));
-    lines.join("\n")
+    format!(
+        "No program was found {when}.\nThe search tried {} in {:.1} s and finished phase 2^{}:\n\
+         no program of up to {}{cap} fits within its step budget.\n\nWhat to try next:\n{}",
+        counted(report.candidates, "program"),
+        report.elapsed.as_secs_f64(),
+        report.phase,
+        counted(report.phase.into(), "bit"),
+        advice.join("\n"),
+    )
 }
 
 fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {

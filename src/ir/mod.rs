@@ -211,6 +211,18 @@ impl Code {
         Mark { pc: self.insts.len() as u32, position: self.length }
     }
 
+    /// The most loops inside one another.
+    pub fn nesting(&self) -> i32 {
+        let change = |inst: &Inst| {
+            i32::from(matches!(inst, Inst::Open { .. })) - i32::from(matches!(inst, Inst::Close { .. }))
+        };
+        self.insts
+            .iter()
+            .map(change)
+            .fold((0, 0), |(now, most), change| (now + change, most.max(now + change)))
+            .1
+    }
+
     pub fn push(&mut self, inst: Inst, position: u32) {
         self.insts.push(inst);
         self.positions.push(position);

@@ -196,6 +196,15 @@ impl Machine {
         self.instructions.iter().flat_map(Instruction::effects).any(test)
     }
 
+    /// Whether a value may be among the outputs, as far as a glance at the instructions shows.
+    pub(crate) fn may_output(&self, bits: u64) -> bool {
+        let may_print = |action: &Action| match action {
+            Action::Print(Expr::Const(printed)) => *printed == bits,
+            action => matches!(action, Action::Print(_)),
+        };
+        self.any_effect(|effect| !effect.pushes.is_empty() || effect.actions.iter().any(may_print))
+    }
+
     /// Whether programs can hold integers that are not instructions.
     pub(crate) fn has_literals(&self) -> bool {
         self.spelling == Spelling::Words

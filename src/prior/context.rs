@@ -31,6 +31,10 @@ pub(crate) struct Situation {
 impl Situation {
     pub const START: Self = Self { region: Region::Before, depth: 0, turns: 0 };
 
+    pub fn depth(self) -> usize {
+        self.depth.into()
+    }
+
     pub fn precedes_loops(self) -> bool {
         self.region == Region::Before
     }

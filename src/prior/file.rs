@@ -78,7 +78,9 @@ fn weights(row: &[f64], columns: usize) -> Result<Vec<u64>> {
     }
     let scale = if row.iter().all(|weight| weight.fract() == 0.0) { 1.0 } else { SCALE };
     if let Some(wrong) = row.iter().find(|&&weight| !(0.0..=MAX_WEIGHT / scale).contains(&weight)) {
-        refuse!("{wrong} is not a weight from 0 to {}", MAX_WEIGHT / scale);
+        refuse!(
+            "{wrong:?} is not a weight: whole ones go from 0 to 10^12, and in a row with fractions, to 1000"
+        );
     }
     if row.iter().all(|&weight| weight == 0.0) {
         refuse!("every weight in this row is zero");

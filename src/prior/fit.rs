@@ -78,12 +78,14 @@ impl Prior {
                 .expect("a string takes any text");
         };
         let even = normalised(vec![1.0; columns.len()]);
-        write_row(ANY.into(), blend(&normalised(overall.clone()), &even, EVEN));
+        // Loops within or after loops are slow to try, so they get only what the corpus gives them.
+        let opens = |token| machine.effect(token, false).opens();
+        let unseen =
+            overall.iter().zip(&columns).map(|(&count, &token)| if opens(token) { 0.0 } else { count });
+        write_row(ANY.into(), blend(&normalised(unseen.collect()), &even, EVEN));
         for (situation, Counts { by_last, shape }) in &situations {
-            // Loops within or after loops are slow to try, so they get only what the corpus gives them.
             let share = |&token: &Token| {
-                let is_extra_loop =
-                    machine.effect(token, shape.in_loop()).opens() && !situation.precedes_loops();
+                let is_extra_loop = opens(token) && !situation.precedes_loops();
                 f64::from(u8::from(shape.clone().advance(machine, token).is_ok() && !is_extra_loop))
             };
             let even = normalised(columns.iter().map(share).collect());

@@ -68,7 +68,7 @@ impl Model {
             let own = column(&instruction.name).or(column(INPUT).filter(|_| instruction.is_input()));
             if own.is_none() && exacting && instruction.as_constant().is_none() {
                 let cause = format!(
-                    "it has no column for `{}`, an instruction of `{}`",
+                    "it has no column for `{}`, an instruction of `{}`; add one, or leave the instruction out",
                     instruction.name,
                     machine.name()
                 );
@@ -133,12 +133,23 @@ impl Model {
         }
     }
 
-    /// The cost of an instruction where it is likeliest.
-    pub fn least_cost(&self, instruction: u8) -> Cost {
-        let costs = (0..self.rows.len() as u32).map(|row| {
-            self.cost(PriorState { row, situation: Situation::START }, Token::Instruction(instruction))
-        });
-        costs.min().unwrap_or(UNREACHABLE)
+    /// The cost of each instruction where it is likeliest, on a stack of some depth.
+    pub fn least_costs(&self, depth: usize) -> Vec<Cost> {
+        let rows: Vec<usize> = match self.source.as_ref().and_then(|source| source.contexts.as_ref()) {
+            Some(contexts) => contexts
+                .iter()
+                .filter(|((situation, _), _)| situation.depth() == depth)
+                .map(|(_, &row)| row)
+                .chain([0])
+                .collect(),
+            None => (0..self.rows.len()).collect(),
+        };
+        let rarity = |index: usize| {
+            rows.iter()
+                .map(|&row| self.rows[row].total as f64 / self.rows[row].weights[index] as f64)
+                .fold(f64::INFINITY, f64::min)
+        };
+        (0..self.machine.instructions.len()).map(|index| cost_of(rarity(index).log2())).collect()
     }
 
     /// The highest cost of an instruction that is possible at all.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::batch::Batches;
 use super::limits::Limits;
 use super::problem::Problem;
+use super::unwinding::Unwinding;
 use super::words::{RedundantPairs, is_bare_while, is_pointless};
 use crate::hash::mix;
 use crate::ir::{Code, lower_one};
@@ -120,7 +121,7 @@ struct Site {
     shape: Shape,
     /// Filled in when a node of this shape is expanded. `None` is ill formed.
     moves: Vec<Option<(u32, Kind)>>,
-    code: Vec<OnceLock<Code>>,
+    code: Vec<OnceLock<Box<Code>>>,
 }
 
 pub(super) struct Grammar<'a> {
@@ -132,7 +133,7 @@ pub(super) struct Grammar<'a> {
     /// Nodes without edges yet, by the least cost of a program through them.
     frontier: BinaryHeap<Reverse<(Cost, NodeId)>>,
     edges: usize,
-    cheapest_closer: Cost,
+    unwinding: Unwinding,
     redundant: Option<RedundantPairs>,
     /// The mirror image of each instruction, if of two mirrored programs only the first is wanted.
     mirror: Option<Vec<u8>>,
@@ -142,19 +143,10 @@ pub(super) struct Grammar<'a> {
 
 impl<'a> Grammar<'a> {
     pub fn new(problem: &'a Problem, prune: bool, mirror: Option<Vec<u8>>) -> Self {
-        let closers = problem
-            .machine
-            .instructions
-            .iter()
-            .zip(0..)
-            .filter(|(instruction, _)| instruction.effect(true).control == Control::Close);
         let mut grammar = Self {
             problem,
             edges: 0,
-            cheapest_closer: closers
-                .map(|(_, index)| problem.model.least_cost(index))
-                .min()
-                .unwrap_or(UNREACHABLE),
+            unwinding: Unwinding::new(problem),
             nodes: Vec::new(),
             node_ids: FxHashMap::default(),
             sites: Vec::new(),
@@ -203,12 +195,12 @@ impl<'a> Grammar<'a> {
     pub fn code(&self, node: &Node, edge: &Edge) -> &Code {
         let Site { shape, code, .. } = &self.sites[node.context.shape as usize];
         code[usize::from(edge.instruction)].get_or_init(|| {
-            lower_one(
+            Box::new(lower_one(
                 self.machine().word(),
                 shape,
                 self.effect(node, edge),
                 shape.opener(self.machine()).as_deref(),
-            )
+            ))
         })
     }
 
@@ -218,7 +210,7 @@ impl<'a> Grammar<'a> {
         while let Some(&Reverse((bound, id))) =
             self.frontier.peek().filter(|Reverse((bound, _))| *bound <= limit)
         {
-            if id % 256 == 0 && (limits.are_reached() || self.bytes() > memory) {
+            if id % 1024 == 0 && (limits.are_reached() || self.bytes() > memory) {
                 return false;
             }
             self.frontier.pop();
@@ -232,10 +224,10 @@ impl<'a> Grammar<'a> {
 
     /// About the memory that it takes, with the slack of its lists and tables but without batches.
     pub fn bytes(&self) -> usize {
-        let surveyed = self.machine().instructions.len() * size_of::<(Option<(u32, Kind)>, OnceLock<Code>)>();
+        let moves: usize = self.sites.iter().map(|site| site.moves.capacity()).sum();
         self.edges * size_of::<Edge>()
-            + 3 * self.nodes.len() * size_of::<Node>()
-            + self.sites.len() * (surveyed + 6 * size_of::<Site>())
+            + moves * size_of::<(Option<(u32, Kind)>, OnceLock<Box<Code>>)>()
+            + 3 * (self.nodes.len() * size_of::<Node>() + self.sites.len() * size_of::<Site>())
     }
 
     /// Forgets the batches that were cut short by the grammar's former limit. Returns their bytes.
@@ -243,10 +235,10 @@ impl<'a> Grammar<'a> {
         self.nodes.iter_mut().map(|node| node.batches.drop_provisional()).sum()
     }
 
-    /// A lower bound on the cost of a program through a node: every open loop must be closed.
+    /// A lower bound on the cost of a program through a node.
     fn least_through(&self, id: NodeId) -> Cost {
         let node = self.node(id);
-        self.cheapest_closer.saturating_mul(node.nesting.into()).saturating_add(node.cheapest)
+        self.unwinding.least(node.depth, node.nesting).saturating_add(node.cheapest)
     }
 
     fn site(&mut self, shape: Shape) -> u32 {

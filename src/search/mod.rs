@@ -22,6 +22,7 @@ mod sweep;
 mod tests;
 mod trail;
 mod traits;
+mod unwinding;
 mod walk;
 mod words;
 

@@ -18,6 +18,9 @@ use crate::prior::{BIT, Cost};
 const MAX_SHIFT: isize = 16;
 const MAX_SHIFTED: usize = 256;
 
+/// Comparing a word takes time in proportion to its length, and a long one is seldom met twice.
+const MAX_WORD: u32 = 24;
+
 impl Walk<'_> {
     /// Whether the path fails on some case, or a better prefix reaches the same state. The tests are
     /// made only where the subtree is large enough to repay them.
@@ -38,7 +41,9 @@ impl Walk<'_> {
         } else if node.nesting == 0 && self.sweep.trusts_cases && size >= for_states {
             self.has_equal_state(node)
         } else {
-            Ok(top.since_anchor.length >= 2 && size >= for_words && self.has_equal_word(node))
+            Ok((2..=MAX_WORD).contains(&top.since_anchor.length)
+                && size >= for_words
+                && self.has_equal_word(node))
         }
     }
 

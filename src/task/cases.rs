@@ -52,6 +52,17 @@ impl Cases {
         if narrow.is_empty() {
             refuse!("a search needs at least one example whose values fit in 64 bits");
         }
+        if let Some(&impossible) = narrow
+            .iter()
+            .flat_map(|case| &case.output)
+            .find(|&&bits| machine.prints && !machine.may_output(bits))
+        {
+            refuse!(
+                "{} cannot be printed with these instructions of `{}`",
+                word.decode(impossible),
+                machine.name()
+            );
+        }
         sort(&mut narrow, word);
         Ok(Self { narrow, wide, prefix: task.prefix })
     }
@@ -75,7 +86,7 @@ fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
         refuse!("there are {inputs} input columns, and a search takes at most {MAX_INPUTS}");
     }
     if inputs > machine.inputs {
-        refuse!("there are {inputs} input column(s), and `{name}` can read {}", machine.inputs);
+        refuse!("`{name}` can read {} inputs, and each example has {inputs}", machine.inputs);
     }
     if first.output.is_empty() {
         refuse!("the output to print is empty");

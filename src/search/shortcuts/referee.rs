@@ -1,6 +1,6 @@
 //! Judging what the shortcuts propose.
 
-use super::writer::Words;
+use super::writer::{Words, Writer};
 use crate::backend::Engine;
 use crate::machine::Shape;
 use crate::prior::BIT;
@@ -66,6 +66,7 @@ impl<'a> Referee<'a> {
 
     pub fn propose(&mut self, words: Option<Words>) {
         let (machine, mut shape) = (&self.problem.machine, Shape::default());
+        let words = words.map(|words| Writer(machine).tidy(words));
         let Some(words) =
             words.filter(|words| words.iter().all(|&token| shape.advance(machine, token).is_ok()))
         else {

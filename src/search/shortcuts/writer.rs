@@ -75,6 +75,30 @@ impl Writer<'_> {
         if factor.is_one() { Some(a) } else { self.binary(op, a, self.number(factor)?) }
     }
 
+    /// Joins constants that are added, or multiplied by, one after the other. Two small ones can
+    /// cost fewer bits than their sum does as a literal, but nobody wants to read `x + 8 - 1`.
+    pub fn tidy(self, words: Words) -> Words {
+        let word = self.0.word();
+        let step = |constant: Token, operator: Token| {
+            let op =
+                [Op::Add, Op::Sub, Op::Mul].into_iter().find(|&op| self.operator(op) == Some(operator))?;
+            let value = BigInt::from(word.decode(self.0.effect(constant, false).as_constant()?));
+            Some((op == Op::Mul, if op == Op::Sub { -value } else { value }))
+        };
+        let join = |&[a, first, b, second]: &[Token; 4]| match (step(a, first)?, step(b, second)?) {
+            ((true, a), (true, b)) => Some([self.number(&(a * b))?, vec![first]].concat()),
+            ((false, a), (false, b)) => self.sum([(BigInt::one(), Some(Words::new())), (a + b, None)]),
+            _ => None,
+        };
+        words.into_iter().fold(Words::new(), |mut tidy, token| {
+            tidy.push(token);
+            if let Some(joined) = tidy.last_chunk().and_then(join) {
+                tidy.splice(tidy.len() - 4.., joined);
+            }
+            tidy
+        })
+    }
+
     /// Subtracts the terms whose coefficients are negative, after the others.
     pub fn sum(self, terms: impl IntoIterator<Item = Term>) -> Option<Words> {
         let mut terms: Vec<_> = terms.into_iter().filter(|(coefficient, _)| !coefficient.is_zero()).collect();
