@@ -228,7 +228,7 @@ fn bench_writes_json_and_a_chart() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chart.svg");
     let results =
-        with_input(&["bench", "--scale", "-14", "--json", "--svg", path.to_str().unwrap()], "").json();
+        with_input(&["bench", "--scale", "-17", "--json", "--svg", path.to_str().unwrap()], "").json();
     let rows = ["phases", "long_runs"].map(|group| results[group].as_array().unwrap().clone()).concat();
     assert!(
         rows.iter().all(|row| row["ratio"].as_f64().unwrap() > 0.0 && row["work"].as_u64().unwrap() > 0),

@@ -85,7 +85,7 @@ pub(crate) struct Defaults {
 
 impl Default for Defaults {
     fn default() -> Self {
-        Self { c: NonZeroU64::new(1024).expect("not zero"), min_steps: 128, prior: "uniform".into() }
+        Self { c: NonZeroU64::new(64).expect("not zero"), min_steps: 128, prior: "uniform".into() }
     }
 }
 

@@ -16,17 +16,16 @@ pub struct Phases {
     pub phase: u32,
 }
 
-pub const PHASES: [Phases; 5] = [
-    Phases { name: "int", machine: "int", uniform: false, min_steps: None, phase: 30 },
-    Phases { name: "int, uniform prior", machine: "int", uniform: true, min_steps: None, phase: 42 },
-    Phases { name: "bits32", machine: "bits32", uniform: false, min_steps: None, phase: 30 },
-    Phases { name: "bits32, uniform prior", machine: "bits32", uniform: true, min_steps: None, phase: 41 },
+pub const PHASES: [Phases; 4] = [
+    Phases { name: "int", machine: "int", uniform: false, min_steps: None, phase: 33 },
+    Phases { name: "int, uniform prior", machine: "int", uniform: true, min_steps: None, phase: 43 },
+    Phases { name: "bits32", machine: "bits32", uniform: false, min_steps: None, phase: 33 },
     Phases {
         name: "bf, floor of 100,000",
         machine: "bf",
         uniform: true,
         min_steps: Some(100_000),
-        phase: 37,
+        phase: 39,
     },
 ];
 
