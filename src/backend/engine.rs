@@ -80,6 +80,11 @@ impl Engine {
         }
     }
 
+    /// An engine that compiles nothing.
+    pub fn interpreting(word: Word) -> Self {
+        Self::new(word, Backend::Interpreter, u64::MAX, 0)
+    }
+
     /// Why the interpreter stands in for the JIT, if it does.
     pub fn fallback(&self) -> Option<&str> {
         self.fallback.get().map(String::as_str)

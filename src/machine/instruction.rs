@@ -91,9 +91,20 @@ impl Effect {
     /// The word pushed, if that is all that the effect does.
     pub(crate) fn as_constant(&self) -> Option<u64> {
         match self.pushes[..] {
-            [Expr::Const(bits)] if *self == Self::constant(bits) => Some(bits),
+            [Expr::Const(bits)] if self.pops == 0 && self.is_plain() => Some(bits),
             _ => None,
         }
+    }
+
+    /// The operation, if applying it to the top two values is all that the effect does.
+    pub(crate) fn as_operator(&self) -> Option<Op> {
+        let [Expr::Binary(op, parts)] = &self.pushes[..] else { return None };
+        (self.pops == 2 && matches!(**parts, [Expr::Popped(0), Expr::Popped(1)]) && self.is_plain())
+            .then_some(*op)
+    }
+
+    fn is_plain(&self) -> bool {
+        self.actions.is_empty() && matches!(self.control, Control::Next)
     }
 
     /// Whether `test` holds for any part of any of the effect's expressions.
@@ -166,10 +177,7 @@ impl Instruction {
 
     /// Whether it does nothing but push an input.
     pub(crate) fn is_input(&self) -> bool {
-        matches!(self.effect.pushes[..], [Expr::Input(_)])
-            && self.effect.pops == 0
-            && self.effect.is_pure()
-            && self.effect.control == Control::Next
+        matches!(self.effect.pushes[..], [Expr::Input(_)]) && self.effect.pops == 0 && self.effect.is_plain()
     }
 
     pub(crate) fn as_constant(&self) -> Option<u64> {

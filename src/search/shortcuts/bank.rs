@@ -12,6 +12,9 @@ use crate::search::problem::Problem;
 
 /// The values of this many entries are kept. Those of later ones are computed again when needed.
 const KEPT: usize = 1 << 15;
+/// There is room for a few leaves, and for one more for every so many entries.
+const FEW_LEAVES: usize = 256;
+const ENTRIES_PER_LEAF: usize = 64;
 /// Candidates are looked up this many at a time.
 pub(super) const RUN: usize = 32;
 
@@ -92,9 +95,9 @@ impl<'a> Bank<'a> {
     pub fn new(problem: &'a Problem, sample: Sample, memory: usize) -> Self {
         let operators = [sized(problem, 2, 0.9), sized(problem, 1, 0.1)].into_iter().flatten().collect();
         let kept_bytes = 2 * KEPT * size_of::<Vector>() * sample.groups();
-        // The list of recipes doubles too.
-        let capacity =
-            (memory - kept_bytes.min(memory / 2)) / (2 * size_of::<Recipe>() + Index::BYTES_PER_ENTRY);
+        // The list of recipes doubles too, and a leaf takes up to a kilobyte.
+        let capacity = (memory - kept_bytes.min(memory / 2))
+            / (2 * size_of::<Recipe>() + Index::BYTES_PER_ENTRY + 1024 / ENTRIES_PER_LEAF);
         Self {
             writer: Writer(&problem.machine),
             sample,
@@ -118,25 +121,24 @@ impl<'a> Bank<'a> {
         self.sizes.get(size).cloned().unwrap_or(0..0)
     }
 
-    /// Builds the next size, of which `leaves` are, and shows each new expression to `observe`.
-    /// Gives up if `stop` says so.
-    pub fn grow(
-        &mut self,
-        leaves: Vec<(Words, Values)>,
-        observe: &mut impl FnMut(&Self, Found),
-        stop: &dyn Fn() -> bool,
-    ) {
-        let (size, first, groups) = (self.sizes.len(), self.recipes.len() as u32, self.sample.groups());
-        for (words, values) in leaves {
-            if self.index.get(hash(&values)).is_none() {
-                let recipe = Recipe { operator: None, operands: [self.leaves.len() as u32, 0] };
-                self.leaves.push((words, values.clone()));
-                self.admit(recipe, hash(&values), &values, observe);
-                if self.recipes.len() >= self.capacity || self.leaves.len() > KEPT {
-                    break;
-                }
-            }
+    /// Whether another leaf fits. Leaves keep their text and values, so they take far more than other entries.
+    pub fn has_room_for_leaves(&self) -> bool {
+        self.leaves.len() < self.capacity / ENTRIES_PER_LEAF + FEW_LEAVES
+    }
+
+    /// Adds an expression that is not made of entries to the next size, and shows it to `observe` if it is new.
+    pub fn add_leaf(&mut self, words: Words, values: Values, observe: &mut impl FnMut(&Self, Found)) {
+        if self.has_room_for_leaves() && self.index.get(hash(&values)).is_none() {
+            let recipe = Recipe { operator: None, operands: [self.leaves.len() as u32, 0] };
+            self.leaves.push((words, values.clone()));
+            self.admit(recipe, hash(&values), &values, observe);
         }
+    }
+
+    /// Builds the next size, and shows each new expression to `observe`. Gives up if `stop` says so.
+    pub fn grow(&mut self, observe: &mut impl FnMut(&Self, Found), stop: &dyn Fn() -> bool) {
+        let (size, groups) = (self.sizes.len(), self.sample.groups());
+        let first = self.sizes[size - 1].end;
         let (mut run, mut results) = (Vec::with_capacity(RUN), vec![[0; GROUP]; RUN * groups]);
         let (mut outer_scratch, mut inner_scratch) = (Scratch::default(), Scratch::default());
         // The larger operand is in the outer loop, so that its values are computed once for all operators.

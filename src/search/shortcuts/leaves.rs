@@ -102,21 +102,21 @@ impl<'a> Loops<'a> {
         4 * self.visits + self.trail.steps / STEPS_PER_WORK
     }
 
-    /// Goes on by one bit. Returns the programs that finish on every row of the sample.
+    /// Goes on by one bit. Hands over the programs that finish on every row of the sample.
     pub fn next(
         &mut self,
-        sample: &Sample,
+        places: &[usize],
         traits: &Traits,
-        engine: &Engine,
         limits: &Limits,
-    ) -> Result<Vec<(Words, Values)>> {
-        let mut found = Vec::new();
+        found: &mut dyn FnMut(Words, Values),
+    ) -> Result<()> {
         self.bits += 1;
         self.is_spent = self.bits == MAX_BITS || !self.grammar.grow(self.bits * BIT, GRAMMAR_MEMORY, limits);
         if self.is_spent {
-            return Ok(found);
+            return Ok(());
         }
         let Self { problem, grammar, path, trail, bits, visits, .. } = self;
+        let engine = &Engine::interpreting(problem.machine.word());
         // A few bits to spare give each program the full floor on the first case.
         let setting = Setting {
             problem,
@@ -128,21 +128,19 @@ impl<'a> Loops<'a> {
             loop_memory: 0,
             phase: (*bits + 6).into(),
         };
-        let mut walk =
-            LoopWalk { setting, sample, path, trail, limit: *bits * BIT, visits, found: &mut found };
-        walk.visit(Need::Loop)?;
-        Ok(found)
+        let mut walk = LoopWalk { setting, places, path, trail, limit: *bits * BIT, visits, found };
+        walk.visit(Need::Loop)
     }
 }
 
 struct LoopWalk<'a> {
     setting: Setting<'a>,
-    sample: &'a Sample,
+    places: &'a [usize],
     path: &'a mut Path,
     trail: &'a mut Trail,
     limit: Cost,
     visits: &'a mut u64,
-    found: &'a mut Vec<(Words, Values)>,
+    found: &'a mut dyn FnMut(Words, Values),
 }
 
 impl LoopWalk<'_> {
@@ -174,14 +172,14 @@ impl LoopWalk<'_> {
 
     fn run(&mut self) -> Result<()> {
         let (length, mut results) = (self.path.length(), Vec::new());
-        for &place in &self.sample.places {
+        for &place in self.places {
             *self.visits += 1;
             if self.trail.flow(&self.setting, self.path, length, place)? != Flow::Running {
                 return Ok(());
             }
             results.push(self.trail.state(length, place).stack(1)[0]);
         }
-        self.found.push((self.path.tokens(), padded(&results)));
+        (self.found)(self.path.tokens(), padded(&results));
         Ok(())
     }
 }

@@ -94,8 +94,10 @@ impl<'a> Shortcuts<'a> {
     pub fn advance(&mut self, phase: u32, is_pointless: &dyn Fn() -> bool) -> Result<()> {
         let pace = self.pace(phase);
         let stop = || is_pointless() || self.limits.are_reached();
+        // Only what the data pays for counts, and the sweeps will soon have tried all of that.
+        let effort = pace.min((self.referee.explained_bits - LONGER).max(CHEAP + 1.0));
         // Early on as much as the sweep takes, and later a falling share.
-        let quota = (0.75 * pace.min(22.0) + 0.5 * (pace - 22.0).max(0.0) + 3.5).exp2() as u64;
+        let quota = (0.75 * effort.min(22.0) + 0.5 * (effort - 22.0).max(0.0) + 3.5).exp2() as u64;
         while pace >= START && !stop() {
             let search = match &mut self.search {
                 Some(search) => search,
@@ -186,15 +188,8 @@ impl<'a> Meeting<'a> {
         stop: &dyn Fn() -> bool,
     ) -> Result<()> {
         let size = self.bank.size() + 1;
-        let mut leaves: Vec<_> = self
-            .atoms
-            .extract_if(.., |atom| atom.0 == size)
-            .map(|(_, words, values)| (words, values))
-            .collect();
-        while !self.loops.is_spent && 4 * self.loops.work() < self.work() && !stop() {
-            leaves.extend(self.loops.next(&self.bank.sample, traits, referee.engine(), limits)?);
-        }
-        let Self { bank, inverse, constants, pairs, bounds, choices, .. } = self;
+        let Self { bank, atoms, loops, inverse, constants, pairs, bounds, choices } = self;
+
         let propose = &mut |words| referee.propose(words);
         let observe = &mut |bank: &Bank, found: Found| {
             let right = choices.observe(bank, found);
@@ -210,7 +205,20 @@ impl<'a> Meeting<'a> {
             pairs.iter_mut().for_each(|pairs| pairs.observe(bank, found, propose));
             bounds.iter_mut().for_each(|bounds| bounds.observe(bank, found, right, propose));
         };
-        bank.grow(leaves, observe, stop);
+        for (_, words, values) in atoms.extract_if(.., |atom| atom.0 == size) {
+            bank.add_leaf(words, values, observe);
+        }
+        // Loops get a quarter of the work.
+        while !loops.is_spent
+            && bank.has_room_for_leaves()
+            && 3 * loops.work() < bank.work + inverse.work
+            && !stop()
+        {
+            let places = bank.sample.places.clone();
+            loops
+                .next(&places, traits, limits, &mut |words, values| bank.add_leaf(words, values, observe))?;
+        }
+        bank.grow(observe, stop);
         if !stop() {
             inverse.advance(bank, size + 2, propose, stop);
             inverse.solve_constants(bank, size, propose, stop);

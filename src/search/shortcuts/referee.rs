@@ -6,11 +6,13 @@ use crate::machine::Shape;
 use crate::prior::BIT;
 use crate::search::limits::Limits;
 use crate::search::problem::{Hit, Problem, Verdict};
-use crate::{Backend, COMPILE_AFTER, Error, Result};
+use crate::{Error, Result};
 
 /// A proposal that the data pays for by less than this is doubtful.
 const MARGIN: f64 = 24.0;
 
+/// A proposal with so many instructions more than the best may still cost fewer bits.
+const LEEWAY: usize = 8;
 /// A proposal is judged in a phase that gives it at least this many steps.
 const STEPS: u64 = 1 << 14;
 
@@ -18,7 +20,7 @@ pub(super) struct Referee<'a> {
     problem: &'a Problem,
     limits: &'a Limits,
     engine: Engine,
-    explained_bits: f64,
+    pub explained_bits: f64,
     /// The solution of the least Kt, and whether it is of a kind that can fit a row by an exception.
     best: Option<(Hit, bool)>,
     doubting: bool,
@@ -29,7 +31,7 @@ pub(super) struct Referee<'a> {
 
 impl<'a> Referee<'a> {
     pub fn new(problem: &'a Problem, limits: &'a Limits, explained_bits: f64) -> Self {
-        let engine = Engine::new(problem.machine.word(), Backend::Interpreter, COMPILE_AFTER, 0);
+        let engine = Engine::interpreting(problem.machine.word());
         Self {
             problem,
             limits,
@@ -41,10 +43,6 @@ impl<'a> Referee<'a> {
             refutations: Vec::new(),
             error: None,
         }
-    }
-
-    pub fn engine(&self) -> &Engine {
-        &self.engine
     }
 
     pub fn best(&self) -> Option<&Hit> {
@@ -66,7 +64,9 @@ impl<'a> Referee<'a> {
 
     pub fn propose(&mut self, words: Option<Words>) {
         let (machine, mut shape) = (&self.problem.machine, Shape::default());
-        let words = words.map(|words| Writer(machine).tidy(words));
+        // Once one form fits, countless longer ones do, and pricing them would take most of the time.
+        let longest = self.best().map_or(usize::MAX, |best| best.tokens.len() + LEEWAY);
+        let words = words.filter(|words| words.len() <= longest).map(|words| Writer(machine).tidy(words));
         let Some(words) =
             words.filter(|words| words.iter().all(|&token| shape.advance(machine, token).is_ok()))
         else {

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
+use smallvec::SmallVec;
 
 use crate::machine::{Control, Effect, Expr, Machine, Op, Token};
 
@@ -15,19 +16,19 @@ pub(super) type Term = (BigInt, Option<Words>);
 pub(super) struct Writer<'a>(pub &'a Machine);
 
 impl Writer<'_> {
-    /// The instruction that has exactly this effect, inside loops and outside them.
+    /// The instruction of a pure machine that has this effect, inside loops and outside them.
     pub fn find(
         self,
         pops: usize,
         pushes: impl IntoIterator<Item = Expr>,
         control: Control,
     ) -> Option<Token> {
-        let effect = Effect { pops, actions: Vec::new(), pushes: pushes.into_iter().collect(), control };
-        let index = self
-            .0
-            .instructions
-            .iter()
-            .position(|instruction| instruction.effects().all(|own| *own == effect))?;
+        let pushes: SmallVec<[Expr; 3]> = pushes.into_iter().collect();
+        self.matching(|own| own.pops == pops && own.pushes == *pushes && own.control == control)
+    }
+
+    fn matching(self, test: impl Fn(&Effect) -> bool) -> Option<Token> {
+        let index = self.0.instructions.iter().position(|instruction| instruction.effects().all(&test))?;
         Some(Token::Instruction(index as u8))
     }
 
@@ -41,7 +42,7 @@ impl Writer<'_> {
     }
 
     pub fn operator(self, op: Op) -> Option<Token> {
-        self.find(2, [Expr::binary(op, Expr::Popped(0), Expr::Popped(1))], Control::Next)
+        self.matching(|own| own.as_operator() == Some(op))
     }
 
     pub fn word(self, bits: u64) -> Option<Words> {
@@ -80,8 +81,11 @@ impl Writer<'_> {
     pub fn tidy(self, words: Words) -> Words {
         let word = self.0.word();
         let step = |constant: Token, operator: Token| {
-            let op =
-                [Op::Add, Op::Sub, Op::Mul].into_iter().find(|&op| self.operator(op) == Some(operator))?;
+            let op = self
+                .0
+                .effect(operator, false)
+                .as_operator()
+                .filter(|op| matches!(op, Op::Add | Op::Sub | Op::Mul))?;
             let value = BigInt::from(word.decode(self.0.effect(constant, false).as_constant()?));
             Some((op == Op::Mul, if op == Op::Sub { -value } else { value }))
         };
