@@ -7,7 +7,7 @@ use super::sample::{MAX_ROWS, Sample, Values, hash};
 use super::writer::{Words, Writer};
 use crate::backend::kernel::GROUP;
 use crate::backend::vector::Vector;
-use crate::machine::{Control, Expr, Token};
+use crate::machine::{Control, Expr, Instruction, Op, Token};
 use crate::search::problem::Problem;
 
 /// The values of this many entries are kept. Those of later ones are computed again when needed.
@@ -33,12 +33,7 @@ pub(super) struct Operator {
     pub result: Expr,
     pub arity: usize,
     pub size: usize,
-}
-
-impl Operator {
-    fn commutes(&self) -> bool {
-        matches!(&self.result, Expr::Binary(op, parts) if op.commutes() && **parts == [Expr::Popped(0), Expr::Popped(1)])
-    }
+    commutes: bool,
 }
 
 /// An expression that the bank has not met before.
@@ -79,13 +74,14 @@ pub(super) fn sized(problem: &Problem, arity: usize, share: f64) -> Vec<Operator
     });
     let weight = |index| (problem.model.weight(index) as f64).powf(0.6);
     let total: f64 = suitable.clone().map(|(_, index)| weight(index)).sum();
-    let operator = |(instruction, index): (&crate::machine::Instruction, u8)| {
+    let operator = |(instruction, index): (&Instruction, u8)| {
         let size = (total / weight(index) / share).log2().round().max(1.0) as usize;
         Operator {
             token: Token::Instruction(index),
             result: instruction.effect.pushes[0].clone(),
             arity,
             size,
+            commutes: instruction.effect.as_operator().is_some_and(Op::commutes),
         }
     };
     suitable.map(operator).collect()
@@ -128,10 +124,11 @@ impl<'a> Bank<'a> {
 
     /// Adds an expression that is not made of entries to the next size, and shows it to `observe` if it is new.
     pub fn add_leaf(&mut self, words: Words, values: Values, observe: &mut impl FnMut(&Self, Found)) {
-        if self.has_room_for_leaves() && self.index.get(hash(&values)).is_none() {
+        let hash = hash(&values);
+        if self.has_room_for_leaves() && self.index.get(hash).is_none() {
             let recipe = Recipe { operator: None, operands: [self.leaves.len() as u32, 0] };
             self.leaves.push((words, values.clone()));
-            self.admit(recipe, hash(&values), &values, observe);
+            self.admit(recipe, hash, &values, observe);
         }
     }
 
@@ -152,7 +149,7 @@ impl<'a> Bank<'a> {
                     (rest <= outer_size && !inner.is_empty()).then_some((
                         number,
                         inner,
-                        operator.arity == 2 && !operator.commutes(),
+                        operator.arity == 2 && !operator.commutes,
                     ))
                 })
                 .collect();
@@ -266,18 +263,16 @@ impl<'a> Bank<'a> {
         };
         let operands: Vec<_> = [a, b][..operator.arity].iter().map(|&operand| self.words(operand)).collect();
         self.folded(operator, &operands).unwrap_or_else(|| match &operands[..] {
-            [a, b] => self.writer.apply(operator.token, operator.commutes(), a.clone(), b.clone()),
+            [a, b] => self.writer.apply(operator.token, operator.commutes, a.clone(), b.clone()),
             _ => [operands.concat(), vec![operator.token]].concat(),
         })
     }
 
     /// People read `60` more easily than `6 * 10`, but `1 << 20` more easily than its value.
     fn folded(&self, operator: &Operator, operands: &[Words]) -> Option<Words> {
-        let constant =
-            |words: &Words| self.writer.0.effect(words[0], false).as_constant().filter(|_| words.len() == 1);
         let values: Vec<_> = operands
             .iter()
-            .map(|words| constant(words).map(|bits| self.sample.constant(bits)))
+            .map(|words| self.writer.as_constant(words).map(|bits| self.sample.constant(bits)))
             .collect::<Option<_>>()?;
         let mut result = self.sample.constant(0);
         self.sample.evaluate(

@@ -50,15 +50,22 @@ impl Writer<'_> {
             .filter(|words| self.0.has_literals() || matches!(words[0], Token::Instruction(_)))
     }
 
+    /// The word that some instructions push, if they are a lone constant.
+    pub fn as_constant(self, words: &[Token]) -> Option<u64> {
+        let &[token] = words else { return None };
+        self.0.effect(token, false).as_constant()
+    }
+
     pub fn number(self, value: &BigInt) -> Option<Words> {
         self.word(self.0.word().encode(value)?)
     }
 
     /// An instruction of two operands. If one starts with the whole of the other, that is computed once.
     pub fn apply(self, instruction: Token, commutes: bool, mut a: Words, mut b: Words) -> Words {
-        let is_constant =
-            |words: &Words| words.len() == 1 && self.0.effect(words[0], false).as_constant().is_some();
-        if commutes && !b.starts_with(&a) && (a.starts_with(&b) || is_constant(&a) || a.len() < b.len()) {
+        if commutes
+            && !b.starts_with(&a)
+            && (a.starts_with(&b) || self.as_constant(&a).is_some() || a.len() < b.len())
+        {
             (a, b) = (b, a);
         }
         if let Some(dup) = self.shuffle(1, &[0, 0]).filter(|_| a.len() > 1 && b.starts_with(&a)) {
@@ -86,7 +93,7 @@ impl Writer<'_> {
                 .effect(operator, false)
                 .as_operator()
                 .filter(|op| matches!(op, Op::Add | Op::Sub | Op::Mul))?;
-            let value = BigInt::from(word.decode(self.0.effect(constant, false).as_constant()?));
+            let value = BigInt::from(word.decode(self.as_constant(&[constant])?));
             Some((op == Op::Mul, if op == Op::Sub { -value } else { value }))
         };
         let join = |&[a, first, b, second]: &[Token; 4]| match (step(a, first)?, step(b, second)?) {
