@@ -111,7 +111,7 @@ fn a_printed_machine_works_as_a_file() {
         "2,512\n3,19683\n4,262144\n",
     );
     assert_eq!(solved.json()["program"], "x cube cube");
-    assert_eq!(levin("machines --json").json()["machines"].as_array().unwrap().len(), 5);
+    assert_eq!(levin("machines --json").json()["machines"].as_array().unwrap().len(), 6);
 }
 
 #[test]

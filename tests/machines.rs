@@ -79,7 +79,11 @@ fn a_wrong_instruction_is_named() {
         ("f = 'a -- 0 < a < 9'", "do not chain"),
         ("f = 'a -- min(a)'", "expected `,`"),
         ("f = 'a -- abs(abs(a))'", "does not nest"),
-        ("f = '-- input(8)'", "0 to 7"),
+        ("f = 'a -- sqrt(a, a)'", "expected `)`"),
+        ("f = 'a -- gcd(a)'", "expected `,`"),
+        ("f = { steps = '1 2' }", "unexpected `2`"),
+        ("f = { steps = 'cell' }", "no `tape`"),
+        ("7 = { stack = '-- 7', steps = '1' }", "must be `-- 7`"),
         ("f = '-- 9223372036854775808'", "does not fit"),
         ("f = '-- -9223372036854775809'", "does not fit"),
         ("f = '-- 1 1 1 1 1 1 1 1 1'", "at most 8"),
@@ -99,6 +103,7 @@ fn a_wrong_instruction_is_named() {
     }
     assert_refused(with_instruction("u8", "f = '-- 256'"), Some(FILE), Some(5), "(0 to 255)");
     assert_refused(with_instruction("u8", "f = 'a -- abs(a)'"), Some(FILE), Some(5), "signed word");
+    assert_refused(with_instruction("u64", "f = 'a -- sqrt(a)'"), Some(FILE), Some(5), "signed word");
 }
 
 #[test]

@@ -9,6 +9,8 @@ pub trait Host<V = u64> {
     fn print(&mut self, value: V, fuel: i64, position: u32) -> bool;
     /// The next value of the input stream.
     fn read(&mut self) -> V;
+    /// The input of a number, or zero if there is none. It does not move the stream.
+    fn input(&mut self, number: u64) -> V;
     /// Called when the fuel is negative. Returns the new fuel, which stops the run if still negative.
     fn refuel(&mut self, fuel: i64) -> i64;
 }
@@ -56,6 +58,7 @@ pub struct Context<'a> {
     last: *mut u64,
     print: extern "C" fn(&mut Self, u64, i64, u32) -> u32,
     read: extern "C" fn(&mut Self) -> u64,
+    input: extern "C" fn(&mut Self, u64) -> u64,
     refuel: extern "C" fn(&mut Self, i64) -> i64,
     host: &'a mut dyn Host,
 }
@@ -75,6 +78,8 @@ impl<'a> Context<'a> {
     pub const PRINT: i32 = offset_of!(Self, print) as i32;
     /// [`Host::read`], with the context as its argument.
     pub const READ: i32 = offset_of!(Self, read) as i32;
+    /// [`Host::input`], with the context as its first argument.
+    pub const INPUT: i32 = offset_of!(Self, input) as i32;
     /// [`Host::refuel`], with the context as its first argument.
     pub const REFUEL: i32 = offset_of!(Self, refuel) as i32;
 
@@ -87,6 +92,9 @@ impl<'a> Context<'a> {
         extern "C" fn read(context: &mut Context) -> u64 {
             context.host.read()
         }
+        extern "C" fn input(context: &mut Context, number: u64) -> u64 {
+            context.host.input(number)
+        }
         extern "C" fn refuel(context: &mut Context, fuel: i64) -> i64 {
             context.host.refuel(fuel)
         }
@@ -98,6 +106,7 @@ impl<'a> Context<'a> {
             last: cells.wrapping_add(length).wrapping_sub(crate::TAPE_MARGIN + 1),
             print,
             read,
+            input,
             refuel,
             host,
         }

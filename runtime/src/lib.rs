@@ -6,9 +6,11 @@
 //!
 //! - A routine has the signature [`Routine::signature`]. It touches its [`Registers`], its
 //!   [`Context`], and cells at most [`TAPE_MARGIN`] outside `first..=last`. It calls nothing but the
-//!   context's three functions.
-//! - A kernel has the signature [`Kernel::signature`]. It touches its [`Frame`] and calls nothing.
-//! - Neither can trap.
+//!   context's four functions, and arithmetic.
+//! - A kernel has the signature [`Kernel::signature`]. It touches its [`Frame`] and calls nothing
+//!   but arithmetic.
+//! - Arithmetic is a safe `extern "C" fn(i64, i64) -> i64` of the host, called by its address.
+//! - Neither a routine nor a kernel can trap.
 
 #![deny(missing_docs, clippy::undocumented_unsafe_blocks)]
 

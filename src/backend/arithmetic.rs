@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
+use super::big;
 use crate::machine::{Op, Word};
 
 /// Values and the operations on them.
@@ -17,6 +18,8 @@ pub(crate) trait Arithmetic: Copy {
     fn binary(self, op: Op, a: &Self::Value, b: &Self::Value) -> Option<Self::Value>;
     /// The value as a number of passes.
     fn passes(self, value: &Self::Value) -> u64;
+    /// The value as a place in a list. A negative one is past the end of any.
+    fn place(self, value: &Self::Value) -> u64;
 }
 
 /// A machine's own words. `SIGNED` repeats what the word says, so that each loop is specialised.
@@ -35,12 +38,17 @@ impl<const SIGNED: bool, const FAULTS: bool> Arithmetic for Words<SIGNED, FAULTS
     #[inline(always)]
     fn binary(self, op: Op, &a: &u64, &b: &u64) -> Option<u64> {
         let word = if SIGNED { Word::I64 } else { Word::unsigned(self.0.mask()) };
-        (!(FAULTS && word.faults(op, a, b))).then(|| word.apply(op, a, b))
+        if FAULTS { word.checked(op, a, b) } else { Some(word.apply(op, a, b)) }
     }
 
     #[inline(always)]
     fn passes(self, &value: &u64) -> u64 {
         if SIGNED { value.cast_signed().max(0).cast_unsigned() } else { value }
+    }
+
+    #[inline(always)]
+    fn place(self, &value: &u64) -> u64 {
+        value
     }
 }
 
@@ -80,11 +88,22 @@ impl Arithmetic for Integers {
             Op::Le => (a <= b).into(),
             Op::Min => a.min(b).clone(),
             Op::Max => a.max(b).clone(),
+            Op::Pow => big::pow(a, b)?,
+            Op::Gcd => big::gcd(a, b),
+            Op::Binomial => big::binomial(a, b)?,
+            Op::Sqrt if a.is_negative() => return None,
+            Op::Sqrt => a.sqrt(),
+            Op::Bits => a.bits().into(),
+            Op::Prime | Op::IsPrime | Op::Divisors | Op::Sigma | Op::Totient => big::on_word(op, a)?,
         };
         (value.bits() <= Self::MAX_BITS).then_some(value)
     }
 
     fn passes(self, value: &BigInt) -> u64 {
         value.to_u64().unwrap_or(if value.is_negative() { 0 } else { u64::MAX })
+    }
+
+    fn place(self, value: &BigInt) -> u64 {
+        value.to_u64().unwrap_or(u64::MAX)
     }
 }

@@ -145,6 +145,7 @@ impl<'a> Vectors<'a> {
                     );
                     continue;
                 }
+                Inst::Charge { .. } => continue,
                 _ => unreachable!("{inst:?} is not pure"),
             };
             self.binary(word, op, to, sources, groups);
@@ -153,7 +154,7 @@ impl<'a> Vectors<'a> {
 }
 
 vectorised! {
-    /// Runs pure code on the first `lanes` lanes, ignoring faults.
+    /// Runs pure code on the first `lanes` lanes, ignoring faults and steps.
     pub(crate) fn run(word: Word, insts: &[Inst], frame: &mut Frame, lanes: usize) {
         let (mut vectors, groups) = (Vectors::of(frame), lanes.div_ceil(GROUP));
         if word.is_signed() {

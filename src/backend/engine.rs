@@ -316,6 +316,10 @@ impl<S: Streams> Streams for Digest<'_, S> {
         self.streams.read(earlier)
     }
 
+    fn input(&mut self, number: usize) -> u64 {
+        self.streams.input(number)
+    }
+
     fn cancelled(&mut self) -> bool {
         self.streams.cancelled()
     }

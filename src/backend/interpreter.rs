@@ -4,7 +4,7 @@ use levin_jit_runtime::{Cursor, Exit, Host, TAPE_MARGIN};
 
 use super::arithmetic::Arithmetic;
 use crate::ir::{Code, Inst, Reg, Test};
-use crate::machine::{Op, for_op};
+use crate::machine::{MAX_EXTRA_STEPS, Op, for_op};
 
 /// Looks at the machine each time that a loop goes round, and may stop it.
 pub(crate) trait Watch<V> {
@@ -110,8 +110,12 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
                 }
             }
             Inst::Read { to } => registers[at(to)] = host.read(),
-            Inst::Charge { passes, steps } => {
-                fuel -= (arithmetic.passes(&registers[at(passes)]).cast_signed() - 1) * i64::from(steps);
+            Inst::InputAt { to, number } => {
+                registers[at(to)] = host.input(arithmetic.place(&registers[at(number)]))
+            }
+            Inst::Charge { passes, steps, counted } => {
+                let passes = arithmetic.passes(&registers[at(passes)]).min(MAX_EXTRA_STEPS);
+                fuel -= passes.cast_signed() * i64::from(steps) - i64::from(counted);
             }
             Inst::Open { test, after, steps } => {
                 if let Test::Count(index) = test {

@@ -116,6 +116,10 @@ impl Host for NoHost {
         unreachable!("a kernel does not read")
     }
 
+    fn input(&mut self, _: u64) -> u64 {
+        unreachable!("a kernel has its inputs in registers")
+    }
+
     fn refuel(&mut self, _: i64) -> i64 {
         unreachable!("a kernel does not loop")
     }

@@ -17,6 +17,10 @@ pub(crate) trait Streams<V = u64> {
     fn print(&mut self, earlier: usize, value: V) -> bool;
     /// The value read after `earlier` others.
     fn read(&mut self, earlier: usize) -> V;
+    /// The input of a number, which may be any at all. The inputs start the stream that is read.
+    fn input(&mut self, number: usize) -> V {
+        self.read(number)
+    }
     /// Asked now and then during a long run.
     fn cancelled(&mut self) -> bool;
 }
@@ -81,6 +85,10 @@ impl<V, S: Streams<V>> Host<V> for Meter<'_, S> {
     fn read(&mut self) -> V {
         self.read += 1;
         self.streams.read(self.read - 1)
+    }
+
+    fn input(&mut self, number: u64) -> V {
+        self.streams.input(number.try_into().unwrap_or(usize::MAX))
     }
 
     fn refuel(&mut self, fuel: i64) -> i64 {

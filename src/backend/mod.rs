@@ -1,6 +1,7 @@
 //! Backends: the interpreter and the JIT. They run code and know nothing of priors or pruning.
 
 mod arithmetic;
+mod big;
 pub(crate) mod columns;
 mod engine;
 mod interpreter;

@@ -40,7 +40,7 @@ impl Default for RunOptions {
 pub enum Status {
     /// The program came to its end.
     Halted,
-    /// It overflowed, divided by zero, left the tape or failed a `require`.
+    /// It overflowed, divided by zero, left a function's domain or the tape, or failed a `require`.
     Fault,
     /// It needs more steps than it was given.
     OutOfSteps,
@@ -73,6 +73,8 @@ pub trait Io {
 struct Transcript<'a, V> {
     io: Option<&'a mut dyn Io>,
     inputs: Vec<V>,
+    /// How many of the inputs are arguments, and did not come from `io`.
+    arguments: usize,
     /// A terminal may give more after its end, which a repeated run must not see.
     ended: bool,
     output: Vec<V>,
@@ -82,7 +84,15 @@ struct Transcript<'a, V> {
 
 impl<'a, V: Clone + Default> Transcript<'a, V> {
     fn new(inputs: Vec<V>, io: Option<&'a mut dyn Io>, options: &'a RunOptions) -> Self {
-        Self { io, inputs, ended: false, output: Vec::new(), printed: 0, cancel: &options.cancel }
+        Self {
+            io,
+            arguments: inputs.len(),
+            inputs,
+            ended: false,
+            output: Vec::new(),
+            printed: 0,
+            cancel: &options.cancel,
+        }
     }
 
     fn keep(&mut self, earlier: usize, value: V) -> bool {
@@ -140,6 +150,10 @@ impl Streams for Transcript<'_, u64> {
             self.inputs.extend(value);
         }
         self.inputs.get(earlier).copied().unwrap_or_default()
+    }
+
+    fn input(&mut self, number: usize) -> u64 {
+        self.inputs[..self.arguments].get(number).copied().unwrap_or_default()
     }
 
     fn cancelled(&mut self) -> bool {

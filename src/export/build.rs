@@ -10,18 +10,17 @@ use crate::machine::{Action, Control, Effect, Expr, Op, Word};
 pub(super) fn function(program: &Program, purpose: Purpose, inputs: usize) -> Function {
     let machine = program.machine();
     let (word, prints) = (machine.word(), machine.prints());
-    let has_stream = inputs > 0 || purpose == Purpose::Reading;
-    let mut builder = Builder { word, prints, has_stream, stack: Vec::new(), locals: 0, counted: 0 };
+    let mut builder = Builder { purpose, word, prints, inputs, stack: Vec::new(), locals: 0, counted: 0 };
     let mut body = builder.block(&mut program.effects());
     builder.halt(&mut body);
     Function { purpose, word, tape: machine.tape, prints, inputs, body }
 }
 
 struct Builder {
+    purpose: Purpose,
     word: Word,
     prints: bool,
-    /// Without one, every read gives 0.
-    has_stream: bool,
+    inputs: usize,
     stack: Vec<Term>,
     locals: usize,
     /// The number of counted loops that are open.
@@ -89,7 +88,7 @@ impl Builder {
     /// Does all of an instruction but its jump.
     fn execute(&mut self, effect: &Effect, block: &mut Vec<Statement>) -> Scope {
         let popped = self.stack.split_off(self.stack.len() - effect.pops);
-        let reads = effect.reads() && self.has_stream;
+        let reads = effect.reads() && self.has_inputs();
         let scope = Scope { popped, read: if reads { self.bind(Term::Read, block) } else { Term::Const(0) } };
         block.extend(effect.actions.iter().map(|action| match action {
             Action::Require(value) => Statement::Require(self.term(value, &scope)),
@@ -102,6 +101,22 @@ impl Builder {
             self.stack.push(value);
         }
         scope
+    }
+
+    /// Without any, every read gives 0.
+    fn has_inputs(&self) -> bool {
+        self.inputs > 0 || self.purpose != Purpose::Running
+    }
+
+    fn input_at(&self, number: Term) -> Term {
+        if self.purpose == Purpose::ReadingSequence {
+            Term::Apply(Operation::Ago, vec![number])
+        } else if self.has_inputs() {
+            let inputs = (0..self.inputs).map(|number| Term::Variable(Variable::Input(number)));
+            Term::Apply(Operation::Pick, std::iter::once(number).chain(inputs).collect())
+        } else {
+            Term::Const(0)
+        }
     }
 
     fn halt(&self, block: &mut Vec<Statement>) {
@@ -131,7 +146,11 @@ impl Builder {
         match expr {
             Expr::Const(bits) => Term::Const(*bits),
             Expr::Popped(position) => scope.popped[*position].clone(),
+            Expr::Input(number @ 1..) if self.purpose == Purpose::ReadingSequence => {
+                self.input_at(Term::Const(*number as u64))
+            }
             Expr::Input(number) => Term::Variable(Variable::Input(*number)),
+            Expr::InputAt(number) => self.input_at(self.term(number, scope)),
             Expr::Index(outwards) => Term::Variable(Variable::Index(self.counted - 1 - outwards)),
             Expr::Cell => Term::Cell,
             Expr::Read => scope.read.clone(),
@@ -146,6 +165,9 @@ impl Builder {
                 }
                 (Op::Lt | Op::Le, a, b) if reads_backwards(a, b) => apply(Operation::Mirrored(*op), &[b, a]),
                 (Op::Sar, a, b) if self.word.is_signed() => apply(Operation::Binary(Op::Shr), &[a, b]),
+                (op, a, b) if op.function().is_some() => {
+                    apply(Operation::Function(op), &[a, b][..op.arity()])
+                }
                 (op, a, b) => apply(Operation::Binary(op), &[a, b]),
             },
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::code::{Code, Page, list, symbol};
 use super::names::{Alphabet, Names};
 use super::tree::{self, Function, Operation, Passes, Statement, Term, Variable};
+use super::{Language, functions};
 use crate::machine::{Op, Word};
 
 /// The keywords up to C23, the macros that are in lower case, and what the code itself names.
@@ -12,13 +13,13 @@ const RESERVED: &str = "alignas alignof asm auto bool break case char const cons
     double else enum extern false float for goto if inline int long nullptr register restrict return short \
     signed sizeof static static_assert struct switch thread_local true typedef typeof typeof_unqual union \
     unsigned void volatile while assert errno i386 linux stderr stdin stdout unix int64_t size_t uint8_t \
-    uint16_t uint32_t uint64_t f floor_div floor_mod invert llabs max memset min opaque sar shl shr";
+    uint16_t uint32_t uint64_t f floor_div floor_mod invert llabs max memset min opaque pick sar shl shr";
 
 /// A larger tape is static, because it could overflow a thread's stack.
 const MAX_STACK_BYTES: usize = 1 << 16;
 
 pub(super) fn emit(function: &Function, columns: &[String]) -> String {
-    let mut names = Names::new(function, columns, Alphabet::LowerCase, RESERVED);
+    let mut names = Names::new(function, columns, Alphabet::LowerCase, &[RESERVED, functions::RESERVED]);
     let mut printer = Printer {
         function,
         integer: type_name(function.word),
@@ -211,7 +212,17 @@ impl Printer<'_> {
             self.page.helpers.insert(definition);
             return Code::call(name, codes);
         }
+        if let Function(op) = operation {
+            return functions::call(&mut self.page, Language::C, op, codes.collect());
+        }
         let mut first = codes.next().expect("an operation has an operand");
+        if operation == Pick {
+            self.page.helpers.insert(pick(word, codes.len()));
+            return Code::call(
+                "pick",
+                [first, Code::Atom(format!("({}[]){{{}}}", self.integer, list(codes)))],
+            );
+        }
         let typing = if matches!(operation, Binary(Op::Shl | Op::Shr)) { &operands[..1] } else { operands };
         match operation {
             Select | Abs | Mirrored(_) | Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le) => {}
@@ -234,6 +245,14 @@ impl Printer<'_> {
 
 fn type_name(word: Word) -> String {
     format!("{}int{}_t", if word.is_signed() { "" } else { "u" }, word.bits())
+}
+
+fn pick(word: Word, count: usize) -> String {
+    let integer = type_name(word);
+    format!(
+        "static {integer} pick(uint64_t k, const {integer} values[]) {{\n    \
+         return k < {count} ? values[k] : 0;\n}}"
+    )
 }
 
 /// Whether C may give the term some other type than the word's.

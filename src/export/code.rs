@@ -24,6 +24,7 @@ enum Level {
     Comparison,
     Sum,
     Product,
+    Power,
 }
 
 impl Code {
@@ -71,7 +72,9 @@ impl Code {
 
     fn operand_of(&self, outer: &str, is_left: bool) -> String {
         self.enclosed_if(match *self {
-            Self::Atom(_) | Self::Prefix(..) => false,
+            Self::Atom(_) => false,
+            _ if level(outer) == Level::Power => true,
+            Self::Prefix(..) => false,
             Self::Conditional(_) => true,
             Self::Infix(_, inner, _) => match (level(outer), level(inner)) {
                 (Level::Bits, _) => !(is_left && inner == outer),
@@ -100,6 +103,7 @@ impl Display for Code {
 
 fn level(symbol: &str) -> Level {
     match symbol {
+        "**" => Level::Power,
         "*" | "/" | "//" | "%" => Level::Product,
         "+" | "-" => Level::Sum,
         "&" | "|" | "^" | "<<" | ">>" => Level::Bits,
@@ -127,11 +131,15 @@ pub(super) fn symbol(operation: Operation) -> &'static str {
         Operation::Binary(Op::Le) => "<=",
         Operation::Binary(Op::Min) => "min",
         Operation::Binary(Op::Max) => "max",
+        Operation::Binary(op) | Operation::Function(op) => {
+            op.function_name().expect("the rest are functions")
+        }
         Operation::Mirrored(Op::Lt) => ">",
         Operation::Mirrored(_) => ">=",
         Operation::Complement => "~",
         Operation::Abs => "abs",
         Operation::Select => "?",
+        Operation::Pick | Operation::Ago => "input",
         Operation::Opaque => "opaque",
     }
 }

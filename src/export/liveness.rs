@@ -35,7 +35,9 @@ pub(super) fn reuse_variables(function: &mut Function) {
 /// Drops dead code, and returns the variables that could live on in the one that they copy.
 fn sweep(function: &mut Function) -> BTreeMap<Variable, Variable> {
     let at_end = match function.purpose {
-        Purpose::Reading => [Variable::Tape, Variable::Head, Variable::Stream].into(),
+        Purpose::Reading | Purpose::ReadingSequence => {
+            [Variable::Tape, Variable::Head, Variable::Stream].into()
+        }
         Purpose::Running => Variables::new(),
     };
     let mut at_loops = BTreeMap::new();

@@ -6,6 +6,7 @@ mod build;
 mod c;
 mod code;
 mod foregone;
+mod functions;
 mod inline;
 mod liveness;
 mod names;
@@ -44,6 +45,13 @@ impl Program {
         python::readable(&self.function(Purpose::Reading, names), names)
     }
 
+    /// Like [`readable`](Self::readable), for a program whose inputs are `n`, `a(n - 1)`, `a(n - 2)` and so on.
+    #[allow(dead_code)]
+    pub(crate) fn readable_as_sequence(&self) -> String {
+        let names = ["n", "a"].map(String::from);
+        python::readable(&self.function(Purpose::ReadingSequence, &names), &names)
+    }
+
     /// The source of a standalone function `f`, with one parameter for each of `names` and for any
     /// further input that the program needs. A name is changed as far as the language requires.
     ///
@@ -63,7 +71,8 @@ impl Program {
     }
 
     fn function(&self, purpose: Purpose, names: &[String]) -> Function {
-        let mut function = build::function(self, purpose, names.len().max(self.inputs()));
+        let needed = if purpose == Purpose::ReadingSequence { 0 } else { self.inputs() };
+        let mut function = build::function(self, purpose, names.len().max(needed));
         loop {
             let before = function.body.clone();
             simplify::simplify(&mut function);

@@ -24,14 +24,19 @@ pub(super) enum Alphabet {
 
 /// The distinct names of one function.
 pub(super) struct Names {
-    /// Words that the language or the printer needs, with spaces between them.
-    reserved: &'static str,
+    /// Lists of words that the language or the printer needs, with spaces between them.
+    reserved: &'static [&'static str],
     taken: BTreeSet<String>,
     variables: BTreeMap<Variable, String>,
 }
 
 impl Names {
-    pub fn new(function: &Function, columns: &[String], alphabet: Alphabet, reserved: &'static str) -> Self {
+    pub fn new(
+        function: &Function,
+        columns: &[String],
+        alphabet: Alphabet,
+        reserved: &'static [&'static str],
+    ) -> Self {
         let mut names = Self { reserved, taken: BTreeSet::new(), variables: BTreeMap::new() };
         let column = |number: usize| columns.get(number).map_or("", String::as_str);
         let mut inputs: Vec<_> =
@@ -57,8 +62,9 @@ impl Names {
 
     /// Takes the first of `choices` that is free, with a number after it if none is.
     pub fn fresh(&mut self, choices: &[&str]) -> String {
+        let reserved = self.reserved.iter().flat_map(|words| words.split_whitespace());
         let spell = |round: usize, choice: &str| match round {
-            1 if self.reserved.split_whitespace().any(|word| word == choice) => format!("{choice}_"),
+            1 if reserved.clone().any(|word| word == choice) => format!("{choice}_"),
             1 => choice.to_owned(),
             _ => format!("{}_{round}", choice.trim_end_matches('_')),
         };

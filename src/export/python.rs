@@ -3,14 +3,15 @@
 use super::code::{Code, Page, list, symbol};
 use super::names::{Alphabet, Names};
 use super::tree::{self, Function, Operation, Passes, Purpose, Statement, Term, Variable};
+use super::{Language, functions};
 use crate::machine::Op;
 
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif else \
     except finally for from global if import in is lambda nonlocal not or pass raise return try while with \
-    yield abs f int iter max min next range sar";
+    yield abs f int iter max min next range sar math pick";
 
 pub(super) fn readable(function: &Function, columns: &[String]) -> String {
-    let mut printer = Printer::new(function, Names::new(function, columns, Alphabet::Unicode, ""));
+    let mut printer = Printer::new(function, Names::new(function, columns, Alphabet::Unicode, &[]));
     if let [Statement::Return(Some(result))] = &function.body[..] {
         return printer.value(result).to_string();
     }
@@ -19,10 +20,15 @@ pub(super) fn readable(function: &Function, columns: &[String]) -> String {
 }
 
 pub(super) fn emit(function: &Function, columns: &[String]) -> String {
-    let mut printer = Printer::new(function, Names::new(function, columns, Alphabet::Ascii, RESERVED));
+    let mut printer = Printer::new(
+        function,
+        Names::new(function, columns, Alphabet::Ascii, &[RESERVED, functions::RESERVED]),
+    );
     printer.header();
     printer.block(&function.body);
-    printer.page.text("\n\n\n") + "\n"
+    let text = printer.page.text("\n\n\n");
+    let import = if text.contains("math.") { "import math\n\n\n" } else { "" };
+    format!("{import}{text}\n")
 }
 
 struct Printer<'a> {
@@ -166,6 +172,9 @@ impl<'a> Printer<'a> {
                 };
                 (Code::Conditional(format!("{yes} if {test} else {no}")), false)
             }
+            (Function(op), _) => (self.call(op, operands), false),
+            (Pick, _) => (self.pick(operands), false),
+            (Ago, [distance]) => (self.ago(distance), false),
             (Binary(Op::Div), [a, b]) => (self.value(a).infix("//", self.value(b)), false),
             (_, [a, b]) if !matches!(operation, Binary(Op::Min | Op::Max | Op::Sar)) => {
                 (self.value(a).infix(symbol, self.value(b)), false)
@@ -181,5 +190,41 @@ impl<'a> Printer<'a> {
                 (Code::call(symbol, operands.iter().map(|operand| self.value(operand))), false)
             }
         }
+    }
+
+    fn call(&mut self, op: Op, operands: &[Term]) -> Code {
+        if let (Op::Pow, [base, exponent]) = (op, operands) {
+            return self.value(base).infix("**", self.value(exponent));
+        }
+        let arguments = operands.iter().map(|operand| self.value(operand)).collect();
+        match op {
+            _ if !self.runs => Code::call(symbol(Operation::Function(op)), arguments),
+            Op::Gcd => Code::call("math.gcd", arguments),
+            Op::Sqrt => Code::call("math.isqrt", arguments),
+            _ => functions::call(&mut self.page, Language::Python, op, arguments),
+        }
+    }
+
+    fn pick(&mut self, operands: &[Term]) -> Code {
+        if !self.runs {
+            return Code::call(symbol(Operation::Pick), [self.value(&operands[0])]);
+        }
+        self.page.helpers.insert(
+            "def pick(k, *values):\n    \"\"\"Value k, or 0 if there is none.\"\"\"\n    \
+             return values[k] if 0 <= k < len(values) else 0"
+                .into(),
+        );
+        Code::call("pick", operands.iter().map(|operand| self.value(operand)))
+    }
+
+    fn ago(&mut self, distance: &Term) -> Code {
+        let n = Term::Variable(Variable::Input(0));
+        let index = match distance {
+            Term::Apply(Operation::Binary(Op::Sub), operands) if operands[0] == n => operands[1].clone(),
+            _ if *distance == n => Term::Const(0),
+            _ => Term::binary(Op::Sub, n, distance.clone()),
+        };
+        let index = self.value(&index);
+        Code::call(&self.names[Variable::Input(1)], [index])
     }
 }

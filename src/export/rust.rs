@@ -3,15 +3,16 @@
 use super::code::{Code, Page, list, symbol};
 use super::names::{Alphabet, Names};
 use super::tree::{self, Function, Operation, Passes, Statement, Term, Variable, Variables};
+use super::{Language, functions};
 use crate::machine::{Op, Word};
 
 const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
     return self static struct super trait true try type typeof unsafe unsized use virtual where while \
-    yield f floor_div floor_mod opaque sar shl shr";
+    yield f floor_div floor_mod opaque pick sar shl shr";
 
 pub(super) fn emit(function: &Function, columns: &[String]) -> String {
-    let mut names = Names::new(function, columns, Alphabet::LowerCase, RESERVED);
+    let mut names = Names::new(function, columns, Alphabet::LowerCase, &[RESERVED, functions::RESERVED]);
     let (print, changed) = (names.fresh(&["print"]), tree::changed(&function.body));
     let mut printer = Printer { word: function.word, names, print, changed, page: Page::default() };
     printer.header(function);
@@ -158,6 +159,15 @@ impl Printer {
             return Code::call(name, operands.iter().map(|operand| self.value(operand)));
         }
         match operands {
+            _ if let Operation::Function(op) = operation => {
+                let arguments = operands.iter().map(|operand| self.value(operand)).collect();
+                functions::call(&mut self.page, Language::Rust, op, arguments)
+            }
+            [number, inputs @ ..] if operation == Operation::Pick => {
+                self.page.helpers.insert(pick(self.word));
+                let inputs = Code::Atom(format!("&[{}]", list(inputs.iter().map(|input| self.value(input)))));
+                Code::call("pick", [self.value(number), inputs])
+            }
             [a] if operation == Operation::Complement => self.value(a).after("!"),
             [a] => self.value(a).after(symbol(operation)),
             [a, b] => self.value(a).infix(symbol(operation), self.value(b)),
@@ -170,12 +180,20 @@ impl Printer {
     }
 }
 
+fn pick(word: Word) -> String {
+    format!(
+        "/// Value k, or 0 if there is none.\nfn pick(k: {word}, values: &[{word}]) -> {word} {{\n    \
+         usize::try_from(k).ok().and_then(|k| values.get(k).copied()).unwrap_or(0)\n}}"
+    )
+}
+
 /// The method that does an operation, if it takes one.
 fn method(operation: Operation, operands: &[Term], word: Word) -> Option<&'static str> {
     use Operation::*;
     let by_positive = matches!(operands, &[_, Term::Const(bits)] if word.decode(bits) > 0);
     Some(match (operation, word.is_signed()) {
         (Abs | Binary(Op::Min | Op::Max), _) => symbol(operation),
+        (Function(Op::Sqrt), _) => "isqrt",
         (Binary(Op::Div), true) if by_positive => "div_euclid",
         (Binary(Op::Mod), true) if by_positive => "rem_euclid",
         (Binary(Op::Add), false) => "wrapping_add",

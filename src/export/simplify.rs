@@ -97,6 +97,14 @@ impl Simplifier {
     fn term(&self, term: &mut Term) {
         *term = match &*term {
             Term::Variable(variable) if let Some(value) = self.copies.get(variable) => value.clone(),
+            Term::Apply(Operation::Pick, operands) if let Term::Const(number) = operands[0] => {
+                Term::pick(operands, number).clone()
+            }
+            Term::Apply(Operation::Ago, operands) => match operands[0] {
+                Term::Const(0) => Term::Variable(Variable::Input(0)),
+                Term::Const(bits) if self.word.decode(bits) < 0 => Term::Const(0),
+                _ => return,
+            },
             _ if !self.folds => return,
             Term::Apply(Operation::Select, operands) if let Term::Const(test) = operands[0] => {
                 operands[if test != 0 { 1 } else { 2 }].clone()

@@ -9,6 +9,8 @@ use crate::machine::{Op, Tape, Word};
 pub(super) enum Purpose {
     /// Constants stay as the program wrote them, and all that it does to its tape and input shows.
     Reading,
+    /// Likewise, with two names for all of the inputs: that of the index, and that of the sequence.
+    ReadingSequence,
     /// Only the output matters.
     Running,
 }
@@ -36,7 +38,13 @@ pub(super) enum Operation {
     Negate,
     Complement,
     Abs,
+    /// A function, with as many operands as it has.
+    Function(Op),
     Select,
+    /// The first operand is a number, and picks one of the rest, which are the inputs, or else 0.
+    Pick,
+    /// The term of a sequence that lies so far back.
+    Ago,
     /// Its operand, passed through a function that a compiler's warnings do not look into.
     Opaque,
 }
@@ -94,6 +102,11 @@ impl Term {
         Self::Apply(Operation::Binary(op), vec![a, b])
     }
 
+    /// What a `Pick` with these operands gives for a number.
+    pub fn pick(operands: &[Self], number: u64) -> &Self {
+        usize::try_from(number).ok().and_then(|number| operands[1..].get(number)).unwrap_or(&Self::Const(0))
+    }
+
     pub fn opaque(&self) -> Self {
         Self::Apply(Operation::Opaque, vec![self.clone()])
     }
@@ -143,7 +156,7 @@ impl Term {
             _ => return leaf(self),
         };
         let operand = |position: usize| operands[position].evaluate(word, leaf);
-        let apply = |op, a, b| (!word.faults(op, a, b)).then(|| word.apply(op, a, b));
+        let apply = |op, a, b| word.checked(op, a, b);
         let first = operand(0)?;
         match operation {
             Operation::Binary(op) => apply(op, first, operand(1)?),
@@ -151,7 +164,10 @@ impl Term {
             Operation::Negate => apply(Op::Sub, 0, first),
             Operation::Complement => apply(Op::Xor, first, word.mask()),
             Operation::Abs => apply(Op::Max, first, apply(Op::Sub, 0, first)?),
+            Operation::Function(op) => apply(op, first, if op.arity() == 2 { operand(1)? } else { 0 }),
             Operation::Select => operand(if first != 0 { 1 } else { 2 }),
+            Operation::Pick => Self::pick(operands, first).evaluate(word, leaf),
+            Operation::Ago => None,
             Operation::Opaque => Some(first),
         }
     }

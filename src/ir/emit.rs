@@ -107,7 +107,10 @@ impl Emitter {
                     self.reach(offset, guard);
                     continue;
                 }
-                Event::Charge { passes, steps } => Inst::Charge { passes: self.value(graph, passes), steps },
+                Event::Charge { passes, steps } => {
+                    Inst::Charge { passes: self.value(graph, passes), steps, counted: steps }
+                }
+                Event::ExtraSteps(id) => Inst::Charge { passes: self.value(graph, id), steps: 1, counted: 0 },
             };
             self.push(inst);
         }
@@ -165,6 +168,7 @@ impl Emitter {
         let inst = match graph.node(id) {
             Node::Const(value) => Inst::Const { to, value },
             Node::Cell(offset) => Inst::Load { to, offset },
+            Node::InputAt(number) => Inst::InputAt { to, number: self.value(graph, number) },
             Node::Binary(op, a, b) => match graph.as_constant(b) {
                 Some(b) => Inst::Immediate { op, to, a: self.value(graph, a), b },
                 None => Inst::Binary { op, to, a: self.value(graph, a), b: self.value(graph, b) },

@@ -18,6 +18,7 @@ pub(crate) enum Node {
     Cell(i32),
     /// The value that the segment reads after so many others.
     Read(u32),
+    InputAt(NodeId),
     Binary(Op, NodeId, NodeId),
     Select(NodeId, NodeId, NodeId),
 }
@@ -86,6 +87,7 @@ impl Graph {
                 && match self.node(root) {
                     Node::Binary(_, a, b) => self.contains(a, part) || a != b && self.contains(b, part),
                     Node::Select(a, b, c) => [a, b, c].iter().any(|&operand| self.contains(operand, part)),
+                    Node::InputAt(number) => self.contains(number, part),
                     _ => false,
                 }
     }
@@ -100,6 +102,7 @@ impl Graph {
             Node::Register(reg) => mix(2, reg.into()),
             Node::Cell(offset) => mix(3, offset as u64),
             Node::Read(earlier) => mix(4, earlier.into()),
+            Node::InputAt(number) => mix(0, self.hash(number)),
             Node::Select(a, b, c) => mix(mix(mix(5, self.hash(a)), self.hash(b)), self.hash(c)),
             Node::Binary(op, a, b) => mix(mix(6 + op as u64, self.hash(a)), self.hash(b)),
         };
@@ -128,8 +131,7 @@ impl Graph {
             (a, b) = (b, a);
         }
         let simpler = match (self.as_constant(a), self.as_constant(b)) {
-            (Some(a), Some(b)) if self.word.faults(op, a, b) => None,
-            (Some(a), Some(b)) => Some(self.constant(self.word.apply(op, a, b))),
+            (Some(a), Some(b)) => self.word.checked(op, a, b).map(|bits| self.constant(bits)),
             (_, Some(constant)) => self.with_constant(op, a, constant),
             _ if a == b => self.with_itself(op, a),
             _ => self.undone(op, a, b),

@@ -36,10 +36,13 @@ pub(crate) fn lower(word: Word, shape: &Shape, effects: &[Cow<Effect>]) -> Code 
         } else {
             lowering.plain(effect);
         }
-        if lowering.graph.len() > MAX_NODES || lowering.segment.events.len() > MAX_EVENTS {
+        position += 1;
+        // An instruction with `steps` has one more field to find registers for.
+        let needs_room = effects.get(position).is_some_and(|next| next.steps.is_some());
+        let max_nodes = if needs_room { MAX_NODES / 4 } else { MAX_NODES };
+        if lowering.graph.len() > max_nodes || lowering.segment.events.len() > MAX_EVENTS {
             lowering.flush(None, false);
         }
-        position += 1;
     }
     lowering.finish()
 }

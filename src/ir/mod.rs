@@ -102,10 +102,17 @@ pub(crate) enum Inst {
     Read {
         to: Reg,
     },
-    /// Accounts for a loop in closed form, which positions count as a single pass of `steps`.
+    /// Takes the input of a number from the host.
+    InputAt {
+        to: Reg,
+        number: Reg,
+    },
+    /// Accounts for so many passes of `steps` each, of which positions have `counted` some steps
+    /// already. The passes are taken as 0 to [`MAX_EXTRA_STEPS`](crate::machine::MAX_EXTRA_STEPS).
     Charge {
         passes: Reg,
         steps: u32,
+        counted: u32,
     },
     /// Jumps past a loop of `steps` a pass, unless the test holds.
     Open {
@@ -145,6 +152,7 @@ impl Inst {
             | Self::Immediate { to, .. }
             | Self::Select { to, .. }
             | Self::Load { to, .. }
+            | Self::InputAt { to, .. }
             | Self::Read { to } => Some(to),
             _ => None,
         }
@@ -171,6 +179,7 @@ impl Inst {
             | Self::Store { from: a, .. }
             | Self::Reach { guard: Some(a), .. }
             | Self::Print { value: a }
+            | Self::InputAt { number: a, .. }
             | Self::Charge { passes: a, .. } => a == reg,
             Self::Binary { a, b, .. } => a == reg || b == reg,
             Self::Select { condition, yes, no, .. } => [condition, yes, no].contains(&reg),

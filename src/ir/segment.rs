@@ -24,6 +24,8 @@ pub(crate) enum Event {
         passes: NodeId,
         steps: u32,
     },
+    /// An instruction takes so many steps beyond its one.
+    ExtraSteps(NodeId),
 }
 
 /// The state after some instructions, in terms of the state before them.
@@ -106,6 +108,12 @@ impl Segment {
             Control::Repeat(count) => Some(self.evaluate(graph, count, &scope, None)),
             _ => None,
         };
+        if let Some(steps) = &effect.steps {
+            let steps = self.evaluate(graph, steps, &scope, None);
+            if graph.as_constant(steps).is_none_or(|bits| graph.word().decode(bits) > 0) {
+                self.record(Event::ExtraSteps(steps));
+            }
+        }
         self.position += 1;
         count
     }
@@ -127,7 +135,8 @@ impl Segment {
         self.stack.iter().enumerate().all(|(depth, &value)| graph.node(value) == Node::Register(slot(depth)))
     }
 
-    /// A hash of the final state and of every event, bar the faults of arithmetic and of the tape.
+    /// A hash of the final state and of every event, bar the faults of arithmetic and of the tape,
+    /// and extra steps of a known number.
     pub fn fingerprint(&self, graph: &Graph) -> u64 {
         let mut hash = self.stack.iter().fold(self.head as u64, |hash, &value| mix(hash, graph.hash(value)));
         for &(offset, value) in &self.cells {
@@ -139,19 +148,28 @@ impl Segment {
             Event::Print(value) => mix(mix(hash, 2), graph.hash(value)),
             Event::Read(_) => mix(hash, 3),
             Event::Charge { passes, steps } => mix(mix(hash, steps.into()), graph.hash(passes)),
+            Event::ExtraSteps(steps) if graph.as_constant(steps).is_some() => hash,
+            Event::ExtraSteps(steps) => mix(mix(hash, 4), graph.hash(steps)),
         })
     }
 
     /// Whether this can stand in for any segment of the same fingerprint that is no shorter: it
-    /// takes only the risks that they all must take, and prints nothing that it could print too late.
+    /// takes only the risks and extra steps that they all must take, and prints nothing that it could
+    /// print too late.
     pub fn is_lean(&self, graph: &Graph) -> bool {
-        let results = || self.stack.iter().copied().chain(self.cells.iter().map(|&(_, value)| value));
+        let extra_steps = self.events.iter().filter_map(|&(event, _)| match event {
+            Event::ExtraSteps(steps) => Some(steps),
+            _ => None,
+        });
+        let cells = self.cells.iter().map(|&(_, value)| value);
+        let results = self.stack.iter().copied().chain(cells).chain(extra_steps);
         let touched = || self.cells.iter().map(|&(offset, _)| offset).chain([0, self.head]);
         touched().any(|offset| offset <= self.safe.0)
             && touched().any(|offset| offset >= self.safe.1)
             && self.events.iter().all(|&(event, _)| match event {
-                Event::Risk(risk) => results().any(|result| graph.contains(result, risk)),
+                Event::Risk(risk) => results.clone().any(|result| graph.contains(result, risk)),
                 Event::Print(_) => false,
+                Event::ExtraSteps(steps) => graph.as_constant(steps).is_none(),
                 _ => true,
             })
     }
@@ -184,6 +202,10 @@ impl Segment {
             Expr::Const(bits) => graph.constant(*bits),
             Expr::Popped(position) => scope.popped[*position],
             Expr::Input(number) => graph.intern(Node::Register(input(*number))),
+            Expr::InputAt(number) => {
+                let number = self.evaluate(graph, number, scope, guard);
+                graph.intern(Node::InputAt(number))
+            }
             Expr::Index(outwards) => graph.intern(Node::Register(index(self.counted - 1 - outwards))),
             Expr::Cell => self.cell(graph, self.head),
             Expr::Read => scope.read.expect("an instruction that reads does so first"),

@@ -40,6 +40,7 @@ struct File {
 struct Fields {
     stack: Option<String>,
     r#do: String,
+    steps: Option<String>,
     opens: Option<String>,
     closes: bool,
     halts: bool,
@@ -153,6 +154,7 @@ fn effect(machine: &Machine, fields: Fields) -> Result<Effect> {
         pops: popped.len(),
         actions: parser(&fields.r#do)?.actions()?,
         pushes: parser(after)?.values()?,
+        steps: fields.steps.as_deref().map(|steps| parser(steps)?.value()).transpose()?,
         control,
     };
     if effect.pops.max(effect.pushes.len()).max(effect.actions.len()) > MAX_PARTS {

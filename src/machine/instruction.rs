@@ -2,6 +2,9 @@
 
 use super::{MAX_INPUTS, Op};
 
+/// The most steps that an instruction takes beyond its one, so that no counter can overflow.
+pub(crate) const MAX_EXTRA_STEPS: u64 = 1 << 32;
+
 /// A value that an instruction computes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Expr {
@@ -11,6 +14,8 @@ pub(crate) enum Expr {
     Popped(usize),
     /// One of the case's inputs.
     Input(usize),
+    /// The input of any number, or 0 if there is none. It is not in a register, so the host is asked.
+    InputAt(Box<Expr>),
     /// The pass, from 1, of an enclosing counted loop; 0 is the innermost.
     Index(usize),
     /// The tape cell under the head.
@@ -42,6 +47,7 @@ impl Expr {
     pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
+                Self::InputAt(number) => number.any(test),
                 Self::Binary(_, parts) => parts.iter().any(|part| part.any(test)),
                 Self::Select(parts) => parts.iter().any(|part| part.any(test)),
                 _ => false,
@@ -73,25 +79,33 @@ pub(crate) enum Control {
     Halt,
 }
 
-/// One behaviour of an instruction: pop, act, push, then transfer control.
+/// One behaviour of an instruction: pop, act, push, take any extra steps, then transfer control.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Effect {
     pub pops: usize,
     pub actions: Vec<Action>,
     pub pushes: Vec<Expr>,
+    /// The steps beyond the instruction's one, counted as 0 to [`MAX_EXTRA_STEPS`].
+    pub steps: Option<Expr>,
     pub control: Control,
 }
 
 impl Effect {
     /// The effect of a literal.
     pub(crate) fn constant(bits: u64) -> Self {
-        Self { pops: 0, actions: Vec::new(), pushes: vec![Expr::Const(bits)], control: Control::Next }
+        Self {
+            pops: 0,
+            actions: Vec::new(),
+            pushes: vec![Expr::Const(bits)],
+            steps: None,
+            control: Control::Next,
+        }
     }
 
     /// The word pushed, if that is all that the effect does.
     pub(crate) fn as_constant(&self) -> Option<u64> {
         match self.pushes[..] {
-            [Expr::Const(bits)] if self.pops == 0 && self.is_plain() => Some(bits),
+            [Expr::Const(bits)] if self.pops == 0 && self.is_plain() && self.steps.is_none() => Some(bits),
             _ => None,
         }
     }
@@ -117,7 +131,7 @@ impl Effect {
             Control::Repeat(value) | Control::While(value) => Some(value),
             _ => None,
         };
-        self.pushes.iter().chain(acted).chain(tested).any(|expr| expr.any(&test))
+        self.pushes.iter().chain(acted).chain(&self.steps).chain(tested).any(|expr| expr.any(&test))
     }
 
     /// One more than the number of the last input that the effect names.
@@ -142,6 +156,10 @@ impl Effect {
         self.mentions(|expr| *expr == Expr::Read)
     }
 
+    pub(crate) fn picks_input(&self) -> bool {
+        self.mentions(|expr| matches!(expr, Expr::InputAt(_)))
+    }
+
     pub(crate) fn prints(&self) -> bool {
         self.actions.iter().any(|action| matches!(action, Action::Print(_)))
     }
@@ -153,7 +171,11 @@ impl Effect {
 
     /// Whether the effect touches nothing but the stack and loops.
     pub(crate) fn is_pure(&self) -> bool {
-        self.actions.is_empty() && self.control != Control::Halt && !self.uses_tape() && !self.reads()
+        self.actions.is_empty()
+            && self.control != Control::Halt
+            && !self.uses_tape()
+            && !self.reads()
+            && !self.picks_input()
     }
 }
 

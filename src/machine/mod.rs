@@ -1,7 +1,9 @@
 //! Machines: instruction sets given as data, and programs written in them.
 
 mod file;
+mod functions;
 mod instruction;
+mod primes;
 mod program;
 mod shape;
 mod syntax;
@@ -12,7 +14,8 @@ use std::num::NonZeroU64;
 use num_bigint::BigInt;
 use serde::Deserialize;
 
-pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction};
+pub(crate) use functions::FAULT;
+pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction, MAX_EXTRA_STEPS};
 pub(crate) use program::Token;
 pub use program::{Program, parse_integer};
 pub(crate) use shape::{MAX_COUNTED, MAX_DEPTH, Shape};
@@ -27,8 +30,9 @@ pub(crate) const MAX_INPUTS: usize = 8;
 /// An instruction is numbered by one byte.
 const MAX_INSTRUCTIONS: usize = 255;
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("int", include_str!("../../machines/int.toml")),
+    ("seq", include_str!("../../machines/seq.toml")),
     ("bits32", include_str!("../../machines/bits32.toml")),
     ("bits64", include_str!("../../machines/bits64.toml")),
     ("bf", include_str!("../../machines/bf.toml")),
@@ -183,9 +187,12 @@ impl Machine {
         Ok(self)
     }
 
-    /// The instructions that are of use on cases with so many inputs.
+    /// The instructions that are of use on cases with so many inputs. None of them computes the
+    /// number of an input.
     pub(crate) fn for_inputs(&self, inputs: usize) -> Self {
-        let usable = |effect: &Effect| effect.inputs() <= inputs && (inputs > 0 || !effect.reads());
+        let usable = |effect: &Effect| {
+            effect.inputs() <= inputs && (inputs > 0 || !effect.reads()) && !effect.picks_input()
+        };
         let mut machine = self.clone();
         machine.instructions.retain(|instruction| instruction.effects().all(usable));
         machine

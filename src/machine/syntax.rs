@@ -99,9 +99,19 @@ impl<'a> Parser<'a> {
             "while" => Control::While(self.expression()?),
             other => refuse!("a loop opens with `repeat` or `while`, not `{other}`"),
         };
+        self.finish(control)
+    }
+
+    /// A single expression.
+    pub fn value(mut self) -> Result<Expr> {
+        let value = self.expression()?;
+        self.finish(value)
+    }
+
+    fn finish<T>(self, parsed: T) -> Result<T> {
         match self.peek() {
             Some(extra) => refuse!("unexpected `{extra}`"),
-            None => Ok(control),
+            None => Ok(parsed),
         }
     }
 
@@ -160,12 +170,18 @@ impl<'a> Parser<'a> {
             "j" => Expr::Index(1),
             "input" => match self.arguments()? {
                 [Expr::Const(number)] if number < MAX_INPUTS as u64 => Expr::Input(number as usize),
-                _ => refuse!("`input` takes a number from 0 to {}", MAX_INPUTS - 1),
+                [number] => Expr::InputAt(Box::new(number)),
             },
             "min" => Expr::Binary(Op::Min, Box::new(self.arguments()?)),
             "max" => Expr::Binary(Op::Max, Box::new(self.arguments()?)),
             "sar" => Expr::Binary(Op::Sar, Box::new(self.arguments()?)),
-            "abs" if !self.word.is_signed() => refuse!("`abs` needs a signed word"),
+            _ if !self.word.is_signed() && (token == "abs" || Op::function_named(token).is_some()) => {
+                refuse!("`{token}` needs a signed word")
+            }
+            _ if let Some(op) = Op::function_named(token) => match op.arity() {
+                1 => self.arguments().map(|[value]| Expr::binary(op, value, Expr::Const(0)))?,
+                _ => Expr::Binary(op, Box::new(self.arguments()?)),
+            },
             "abs" => match self.arguments()? {
                 // `abs` holds its operand twice, so nesting it would double the size each time.
                 [value] if value.any(&|part| part.as_abs().is_some()) => refuse!("`abs` does not nest"),

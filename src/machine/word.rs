@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use num_bigint::BigInt;
 
+use super::functions::{FAULT, Function};
 use crate::Result;
 use crate::error::refuse;
 
@@ -32,13 +33,25 @@ pub(crate) enum Op {
     Le,
     Min,
     Max,
+    /// From here on, the [functions](Self::function), which only the signed word has.
+    Pow,
+    Gcd,
+    Binomial,
+    Sqrt,
+    Bits,
+    Prime,
+    IsPrime,
+    Divisors,
+    Sigma,
+    Totient,
 }
 
 /// Expands to one copy of the body for each operation, with the operation as a constant. That way
 /// it is chosen by a single jump, outside any loop in the body.
 macro_rules! for_op {
     ($op:expr, |$constant:ident| $body:expr) => {
-        for_op!($op, $constant, $body; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max)
+        for_op!($op, $constant, $body; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max
+            Pow Gcd Binomial Sqrt Bits Prime IsPrime Divisors Sigma Totient)
     };
     ($op:expr, $constant:ident, $body:expr; $($each:ident)*) => {
         match $op {
@@ -54,7 +67,7 @@ pub(crate) use for_op;
 impl Op {
     pub(crate) fn commutes(self) -> bool {
         use Op::*;
-        matches!(self, Add | Mul | And | Or | Xor | Eq | Ne | Min | Max)
+        matches!(self, Add | Mul | And | Or | Xor | Eq | Ne | Min | Max | Gcd)
     }
 }
 
@@ -182,10 +195,26 @@ impl Word {
                     a
                 }
             }
+            _ => self.function(op).map_or(0, |function| function(sa, sb).cast_unsigned()),
         }
     }
 
-    /// Whether `op` divides by zero or, on a signed word, overflows or shifts by a negative count.
+    /// The result of `op`, unless it faults.
+    #[inline(always)]
+    pub(crate) fn checked(self, op: Op, a: u64, b: u64) -> Option<u64> {
+        if self.function(op).is_some() {
+            return Some(self.apply(op, a, b)).filter(|value| value.cast_signed() != FAULT);
+        }
+        (!self.faults(op, a, b)).then(|| self.apply(op, a, b))
+    }
+
+    /// Asking the word keeps calls out of the code for one that wraps.
+    #[inline(always)]
+    fn function(self, op: Op) -> Option<Function> {
+        op.function().filter(|_| self.signed)
+    }
+
+    /// Whether `op` divides by zero or, on a signed word, overflows or is given a value outside its domain.
     #[inline(always)]
     pub(crate) fn faults(self, op: Op, a: u64, b: u64) -> bool {
         let (sa, sb) = (a.cast_signed(), b.cast_signed());
@@ -198,7 +227,7 @@ impl Word {
             Op::Div => sa == i64::MIN && sb == -1,
             Op::Shl => sb < 0 || self.apply(Op::Sar, self.apply(Op::Shl, a, b), b) != a,
             Op::Shr | Op::Sar => sb < 0,
-            _ => false,
+            _ => op.function().is_some_and(|function| function(sa, sb) == FAULT),
         }
     }
 
@@ -209,7 +238,8 @@ impl Word {
             Op::Div | Op::Mod => right.is_none_or(|b| b == 0),
             Op::Add | Op::Sub | Op::Mul | Op::Shl => self.signed,
             Op::Shr | Op::Sar => self.signed && right.is_none_or(|b| b.cast_signed() < 0),
-            _ => false,
+            Op::Bits => false,
+            _ => op.function().is_some(),
         }
     }
 }

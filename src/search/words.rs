@@ -74,7 +74,8 @@ pub(super) fn is_bare_while(opener: &Effect) -> bool {
 /// Whether a loop with an empty body can give way to something cheaper. A `while` then does nothing
 /// or never ends, and a counted loop only drops its count.
 pub(super) fn is_pointless(problem: &Problem, opener: &Effect, closer: &Effect) -> bool {
-    let idle = Effect { pops: 0, actions: Vec::new(), pushes: Vec::new(), control: Control::Close };
+    let idle =
+        Effect { pops: 0, actions: Vec::new(), pushes: Vec::new(), steps: None, control: Control::Close };
     let dropping = Effect { control: Control::Next, ..opener.clone() };
     let can_drop =
         || problem.machine.instructions.iter().any(|other| other.effects().all(|effect| *effect == dropping));

@@ -3,11 +3,11 @@
 //! Every value is an `i64` that holds its word zero-extended, as in the interpreter.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Value, types};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Type, Value, types};
 use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Op, Word};
+use crate::machine::{FAULT, MAX_EXTRA_STEPS, Op, Word};
 
 /// The right operand of an operation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +43,19 @@ impl Builder<'_> {
         self.function.ins().icmp(condition, a, b)
     }
 
+    /// Calls a function of the host by its address.
+    pub fn call(&mut self, callee: Value, arguments: &[Value], result: Type) -> Value {
+        let function = &mut self.function;
+        let mut signature = Signature::new(function.func.signature.call_conv);
+        signature
+            .params
+            .extend(arguments.iter().map(|&value| AbiParam::new(function.func.dfg.value_type(value))));
+        signature.returns.push(AbiParam::new(result));
+        let signature = function.import_signature(signature);
+        let call = function.ins().call_indirect(signature, callee, arguments);
+        function.inst_results(call)[0]
+    }
+
     /// What [`Word::apply`] gives.
     pub fn apply(&mut self, op: Op, a: Value, operand: Operand) -> Value {
         match op {
@@ -52,6 +65,10 @@ impl Builder<'_> {
             _ => {}
         }
         let b = self.operand(operand);
+        if let Some(function) = op.function() {
+            let callee = self.constant((function as *const ()).expose_provenance() as u64);
+            return self.call(callee, &[a, b], types::I64);
+        }
         let signed = self.word.is_signed();
         let ins = self.function.ins();
         let value = match op {
@@ -68,7 +85,7 @@ impl Builder<'_> {
             Op::Eq => ins.icmp(IntCC::Equal, a, b),
             Op::Ne => ins.icmp(IntCC::NotEqual, a, b),
             Op::Lt | Op::Le => self.less(a, b, op == Op::Le),
-            Op::Div | Op::Mod | Op::Shl | Op::Shr | Op::Sar => unreachable!("handled above"),
+            _ => unreachable!("handled above"),
         };
         match op {
             Op::Add | Op::Sub | Op::Mul => self.wrap(value),
@@ -101,6 +118,10 @@ impl Builder<'_> {
                 }
                 (self.apply(op, a, operand), fault)
             }
+            _ if op.function().is_some() => {
+                let value = self.apply(op, a, operand);
+                (value, self.function.ins().icmp_imm_s(IntCC::Equal, value, FAULT))
+            }
             _ => {
                 let value = self.apply(op, a, operand);
                 let mut fault = self.function.ins().icmp_imm_s(IntCC::SignedLessThan, b, 0);
@@ -113,6 +134,18 @@ impl Builder<'_> {
             }
         };
         (value, Some(fault))
+    }
+
+    /// The value as the passes of a charge.
+    pub fn clamp_passes(&mut self, mut value: Value) -> Value {
+        if self.word.is_signed() {
+            value = self.apply(Op::Max, value, Operand::Constant(0));
+        }
+        if self.word.mask() > MAX_EXTRA_STEPS {
+            self.apply_unsigned_min(value, MAX_EXTRA_STEPS)
+        } else {
+            value
+        }
     }
 
     fn wrap(&mut self, value: Value) -> Value {

@@ -1,7 +1,7 @@
 //! Translating code with loops, faults, a tape and an exact step counter.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Type, Value, types};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Type, Value, types};
 use cranelift_frontend::Variable;
 use levin_jit_runtime::{Context, Exit};
 use rustc_hash::FxHashMap;
@@ -182,9 +182,15 @@ impl Translator<'_, '_> {
                 let value = self.call(Context::READ, &[], types::I64);
                 self.registers.set(self.builder, to, value);
             }
-            Inst::Charge { passes, steps } => {
+            Inst::InputAt { to, number } => {
+                let number = self.get(number);
+                let value = self.call(Context::INPUT, &[number], types::I64);
+                self.registers.set(self.builder, to, value);
+            }
+            Inst::Charge { passes, steps, counted } => {
                 let (passes, fuel) = (self.get(passes), self.builder.function.use_var(self.fuel));
-                self.owed += i64::from(steps);
+                let passes = self.builder.clamp_passes(passes);
+                self.owed += i64::from(counted);
                 let spent = self.builder.function.ins().imul_imm_s(passes, i64::from(steps));
                 let fuel = self.builder.function.ins().isub(fuel, spent);
                 self.builder.function.def_var(self.fuel, fuel);
@@ -222,7 +228,8 @@ impl Translator<'_, '_> {
         // A loop that only walks along the tape is soon at its end, and needs no test of the fuel.
         let insts = &self.insts[first + 1..self.pc];
         let mut moves = insts.iter().filter(|inst| matches!(inst, Inst::Move { .. } | Inst::Open { .. }));
-        if !matches!((moves.next(), moves.next()), (Some(Inst::Move { .. }), None)) {
+        let has_extra_steps = insts.iter().any(|inst| matches!(inst, Inst::Charge { counted: 0, .. }));
+        if has_extra_steps || !matches!((moves.next(), moves.next()), (Some(Inst::Move { .. }), None)) {
             self.refuel(fuel);
         }
         let holds = self.holds(test);
@@ -340,17 +347,10 @@ impl Translator<'_, '_> {
     }
 
     fn call(&mut self, function: i32, arguments: &[Value], result: Type) -> Value {
-        let builder = &mut self.builder.function;
         let arguments: Vec<Value> = std::iter::once(self.context).chain(arguments.iter().copied()).collect();
-        let mut signature = Signature::new(builder.func.signature.call_conv);
-        signature
-            .params
-            .extend(arguments.iter().map(|&value| AbiParam::new(builder.func.dfg.value_type(value))));
-        signature.returns.push(AbiParam::new(result));
-        let signature = builder.import_signature(signature);
-        let callee = builder.ins().load(types::I64, MemFlagsData::trusted(), self.context, function);
-        let call = builder.ins().call_indirect(signature, callee, &arguments);
-        builder.inst_results(call)[0]
+        let callee =
+            self.builder.function.ins().load(types::I64, MemFlagsData::trusted(), self.context, function);
+        self.builder.call(callee, &arguments, result)
     }
 
     fn get(&mut self, reg: Reg) -> Value {

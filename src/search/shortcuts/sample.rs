@@ -3,7 +3,7 @@
 use crate::backend::kernel::GROUP;
 use crate::backend::vector::{Vector, apply, lanewise, union, vectorised};
 use crate::hash::mix;
-use crate::machine::{Expr, Op, Word, for_op};
+use crate::machine::{Expr, FAULT, Op, Word, for_op};
 use crate::task::{Case, Cases};
 
 /// A set of rows is one word.
@@ -79,7 +79,7 @@ impl Sample {
             Expr::Const(bits) => result.fill([*bits; GROUP]),
             Expr::Popped(position) => result.copy_from_slice(popped[*position]),
             Expr::Input(number) => result.copy_from_slice(&self.inputs[*number]),
-            Expr::Index(_) | Expr::Cell | Expr::Read => return None,
+            Expr::InputAt(_) | Expr::Index(_) | Expr::Cell | Expr::Read => return None,
         }
         Some(hash(result))
     }
@@ -125,7 +125,10 @@ fn combine_as(word: Word, op: Op, a: &[Vector], b: &[Vector], result: &mut [Vect
         )) >> 32
             == 0;
         let harmless = small && matches!(op, Op::Add | Op::Sub | Op::Mul);
+        // A function tells of a fault by its result, which spares a second call.
+        let is_function = op.function().is_some();
         if !harmless
+            && !is_function
             && union(lanewise(
                 #[inline(always)]
                 |lane| word.faults(op, a[lane], b[lane]).into(),
@@ -134,6 +137,9 @@ fn combine_as(word: Word, op: Op, a: &[Vector], b: &[Vector], result: &mut [Vect
             return None;
         }
         *result = apply(word, op, *a, *b);
+        if is_function && result.contains(&FAULT.cast_unsigned()) {
+            return None;
+        }
         state = stir(state, *result);
     }
     Some(finish(state))
