@@ -20,6 +20,17 @@ pub struct Style {
     /// The percentages of programs that loop, and of counted loops whose count is a constant.
     loops: u32,
     fixed_counts: u32,
+    /// The percentage of counts that are one more than an input.
+    inclusive_counts: u32,
+    /// The percentage of operations that are unary.
+    unary_share: u32,
+    /// The percentages of values that are an earlier term, and of those that a constant is raised to.
+    earlier_terms: u32,
+    exponents: u32,
+    /// The number of inputs is one of these.
+    pub inputs: [usize; 9],
+    /// Whether even a program without loops is meant for small inputs.
+    pub grows_fast: bool,
 }
 
 pub const INTEGERS: Style = Style {
@@ -59,6 +70,54 @@ pub const INTEGERS: Style = Style {
     starts: &[("0", 50), ("1", 45), ("2", 6), ("3", 2)],
     loops: 70,
     fixed_counts: 4,
+    inclusive_counts: 0,
+    unary_share: 7,
+    earlier_terms: 0,
+    exponents: 0,
+    inputs: [1, 1, 1, 1, 1, 2, 2, 2, 3],
+    grows_fast: false,
+};
+
+pub const SEQUENCES: Style = Style {
+    operators: &[
+        ("add", 100),
+        ("sub", 60),
+        ("mul", 85),
+        ("div", 50),
+        ("mod", 40),
+        ("pow", 34),
+        ("binomial", 24),
+        ("gcd", 14),
+        ("and", 7),
+        ("or", 4),
+        ("xor", 7),
+        ("shl", 4),
+        ("shr", 4),
+        ("min", 5),
+        ("max", 5),
+        ("eq", 10),
+        ("lt", 6),
+        ("le", 5),
+    ],
+    unary: &[
+        ("prime", 24),
+        ("divisors", 13),
+        ("sigma", 13),
+        ("totient", 13),
+        ("sqrt", 12),
+        ("is_prime", 10),
+        ("neg", 6),
+        ("abs", 6),
+        ("0 eq", 5),
+    ],
+    loops: 50,
+    inclusive_counts: 12,
+    unary_share: 20,
+    earlier_terms: 3,
+    exponents: 9,
+    inputs: [1, 1, 1, 1, 1, 1, 1, 1, 2],
+    grows_fast: true,
+    ..INTEGERS
 };
 
 /// `TOP` stands for the number of the word's highest bit.
@@ -95,11 +154,17 @@ pub const WORDS: Style = Style {
     starts: &[("0", 70), ("1", 25)],
     loops: 30,
     fixed_counts: 75,
+    ..INTEGERS
 };
 
-const COMMUTING: [&str; 8] = ["add", "mul", "and", "or", "xor", "min", "max", "eq"];
+const COMMUTING: [&str; 9] = ["add", "mul", "and", "or", "xor", "min", "max", "eq", "gcd"];
 /// The right operand of these is mostly a constant.
 const SCALING: [&str; 5] = ["div", "mod", "shl", "shr", "sar"];
+/// The right operand of these is mostly a small one, and they are never swapped.
+const RAISING: [&str; 2] = ["pow", "binomial"];
+const DEGREES: Menu = &[("2", 50), ("3", 28), ("4", 12), ("5", 6), ("6", 4)];
+const BASES: Menu = &[("2", 56), ("3", 14), ("1 neg", 12), ("4", 6), ("10", 7), ("5", 5)];
+const LAGS: Menu = &[("1 ago", 6), ("2 ago", 3), ("3 ago", 1)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -145,7 +210,7 @@ impl Generator<'_> {
         let outside = Scope { variables: 1, ..Scope::default() };
         self.words.clear();
         match kind {
-            Kind::Expression => self.input(),
+            Kind::Expression => self.term(Scope::default(), |generator, _| generator.input()),
             Kind::Fold(variables) => self.fold(variables),
             Kind::Descent => self.descent(),
             Kind::FirstSuchThat => self.first_such_that(),
@@ -246,6 +311,9 @@ impl Generator<'_> {
         } else if self.percent(self.style.fixed_counts) {
             let count = self.pick(&[("TOP", 6), ("8", 1), ("4", 1), ("3", 1)]);
             self.words.push(count);
+        } else if self.percent(self.style.inclusive_counts) {
+            self.input();
+            self.words.push("1 add");
         } else {
             self.argument();
         }
@@ -271,7 +339,7 @@ impl Generator<'_> {
 
     /// Combines the value on top with an expression of so many operators.
     fn operation(&mut self, scope: Scope, operators: usize) {
-        if self.percent(7) {
+        if self.percent(self.style.unary_share) {
             let unary = self.pick(self.style.unary);
             return self.words.push(unary);
         }
@@ -284,12 +352,15 @@ impl Generator<'_> {
             return self.words.push("select");
         }
         let operator = self.pick(self.style.operators);
-        if operators == 0 && self.percent(if SCALING.contains(&operator) { 60 } else { 35 }) {
+        if RAISING.contains(&operator) && self.percent(55) {
+            let degree = self.pick(DEGREES);
+            self.words.push(degree);
+        } else if operators == 0 && self.percent(if SCALING.contains(&operator) { 60 } else { 35 }) {
             self.constant();
         } else {
             self.expression(scope, operators);
         }
-        if !COMMUTING.contains(&operator) && self.percent(8) {
+        if !COMMUTING.contains(&operator) && !RAISING.contains(&operator) && self.percent(8) {
             self.words.push("swap");
         }
         self.words.push(operator);
@@ -319,11 +390,27 @@ impl Generator<'_> {
     }
 
     fn expression(&mut self, scope: Scope, mut operators: usize) {
-        self.leaf(scope);
+        self.term(scope, Self::leaf);
         while operators > 0 {
             let inner = if self.percent(20) { self.rng.usize(..operators) } else { 0 };
             self.operation(Scope { above: scope.above + 1, ..scope }, inner);
             operators -= inner + 1;
+        }
+    }
+
+    /// What `plain` writes, or a constant to that power, or an earlier term of the sequence.
+    fn term(&mut self, scope: Scope, plain: fn(&mut Self, Scope)) {
+        if self.percent(self.style.earlier_terms) {
+            let lag = self.pick(LAGS);
+            self.words.push(lag);
+        } else if self.percent(self.style.exponents) {
+            let (base, above) = (self.pick(BASES), Scope { above: scope.above + 1, ..scope });
+            self.words.push(base);
+            plain(self, above);
+            self.update(above, 0, 20);
+            self.words.push("pow");
+        } else {
+            plain(self, scope);
         }
     }
 
@@ -355,8 +442,9 @@ impl Generator<'_> {
         self.words.push(constant);
     }
 
+    /// No chance takes no draw, so what one style lacks does not disturb its corpus.
     fn percent(&mut self, percent: u32) -> bool {
-        self.rng.u32(..100) < percent
+        percent > 0 && self.rng.u32(..100) < percent
     }
 
     fn pick<T: Copy>(&mut self, menu: &[(T, u32)]) -> T {

@@ -9,7 +9,7 @@ mod generator;
 use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
-use generator::{Generator, INTEGERS, Kind, WORDS};
+use generator::{Generator, INTEGERS, Kind, SEQUENCES, WORDS};
 use levin_jit::{Backend, BigInt, Machine, Prior, Program, Result, RunOptions, Status};
 
 const PROGRAMS: usize = 120_000;
@@ -30,7 +30,11 @@ fn main() -> Result<()> {
     };
     let small = probes(&|number| 3 + number / 5);
     let large = probes(&|number| if word.is_signed() { 5 + number } else { word.bits() - 2 * number });
-    let style = if word.is_signed() { &INTEGERS } else { &WORDS };
+    let style = match name.as_str() {
+        "seq" => &SEQUENCES,
+        _ if word.is_signed() => &INTEGERS,
+        _ => &WORDS,
+    };
     let mut generator = Generator { rng: &mut rng, style, inputs: 1, words: Vec::new() };
 
     // Each function counts as often as it is drawn, but always in its shortest spelling.
@@ -38,9 +42,13 @@ fn main() -> Result<()> {
     let (mut spellings, mut drawn) = (Vec::<Program>::new(), Vec::new());
     for _ in 0..PROGRAMS {
         let kind = generator.kind();
-        generator.inputs = [1, 1, 1, 1, 1, 2, 2, 2, 3][generator.rng.usize(..9)];
-        let counts_up = word.is_signed() && !matches!(kind, Kind::Descent | Kind::Expression);
-        let probes = if counts_up || generator.rng.u32(..5) == 0 { &small } else { &large };
+        generator.inputs = style.inputs[generator.rng.usize(..style.inputs.len())];
+        let needs_small = match kind {
+            Kind::Expression => style.grows_fast,
+            Kind::Descent => false,
+            _ => word.is_signed(),
+        };
+        let probes = if needs_small || generator.rng.u32(..5) == 0 { &small } else { &large };
         // Drawing again within the kind keeps loops that seldom end from being crowded out.
         let (program, outputs) = loop {
             let text = generator.program(kind).replace("TOP", &(word.bits() - 1).to_string());

@@ -16,8 +16,9 @@ pub(crate) use self::probability::{BIT, Cost, Probability, ROUNDING, UNREACHABLE
 use crate::Result;
 use crate::error::refuse;
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 4] = [
     ("int", include_str!("../../machines/int.prior.toml")),
+    ("seq", include_str!("../../machines/seq.prior.toml")),
     ("bits32", include_str!("../../machines/bits32.prior.toml")),
     ("bits64", include_str!("../../machines/bits64.prior.toml")),
 ];
