@@ -4,7 +4,7 @@ pub mod common;
 
 use std::ops::Range;
 
-use common::model::{Action, Effect, Expr, Instruction, Model, OPERATORS, Tape, Word};
+use common::model::{Action, Effect, Expr, FUNCTIONS, Instruction, Model, OPERATORS, Tape, Word};
 use common::{BACKENDS, built_in, options, program, random, reference};
 use fastrand::Rng;
 use levin_jit::{Backend, BigInt, Cancel, Io, Machine, Outcome, Program, RunOptions, Status};
@@ -65,7 +65,7 @@ fn check_random(seeds: Range<u64>, wanted: &[Status], make: impl Fn(&mut Rng) ->
     for seed in seeds {
         let rng = &mut Rng::with_seed(seed);
         let (model, program) = make(rng);
-        let arguments = random::arguments(rng, program.machine(), 6);
+        let arguments = random::arguments(rng, program.machine(), 10);
         let case = Case::new(&model, &program, &arguments);
         case.check_budgets(rng, Backend::Interpreter, 64);
         if seed % COMPILE_EVERY == 0 {
@@ -177,9 +177,10 @@ impl Io for Streams {
     }
 }
 
-/// A machine whose `apply` is one binary operator.
+/// A machine whose `apply` takes two values, and is one operator or function.
 fn calculator(word: Word, operator: &'static str) -> Model {
-    let apply = Effect::stack(2, [Expr::Apply(operator, vec![Expr::Popped(0), Expr::Popped(1)])]);
+    let operands = if FUNCTIONS.contains(&(operator, 1)) { 1 } else { 2 };
+    let apply = Effect::stack(2, [Expr::Apply(operator, (0..operands).map(Expr::Popped).collect())]);
     let mut model = Model { word, ..built_in::model("int") };
     model.instructions.retain(|known| ["x", "y", "times", "end"].contains(&known.name.as_str()));
     model.instructions.extend([
@@ -226,6 +227,31 @@ fn every_operator_matches_the_reference_at_the_extremes() {
     for word in Word::ALL {
         for operator in OPERATORS.into_iter().flatten().chain(&["min", "max", "sar"]) {
             check_operator(word, operator);
+        }
+    }
+}
+
+#[test]
+fn every_function_matches_the_reference_at_the_extremes() {
+    for (function, _) in FUNCTIONS {
+        check_operator(Word::I64, function);
+    }
+}
+
+#[test]
+fn extra_steps_are_clamped_on_every_word() {
+    for word in Word::ALL {
+        let mut model = calculator(word, "|");
+        let wait = Effect { steps: Some(Expr::Popped(0)), ..Effect::stack(1, [Expr::Popped(0)]) };
+        model.instructions.push(Instruction::new("wait", wait));
+        for value in random::extremes(word) {
+            let (text, arguments) = (format!("3 times x wait print {value} wait print end"), [value.into()]);
+            let program = Program::parse(&model.machine(), &text).unwrap();
+            let trace = reference::run(&model, &program, &arguments, u64::MAX);
+            let case = Case { model: &model, program: &program, arguments: &arguments, trace };
+            for backend in BACKENDS {
+                case.check_budgets(&mut Rng::with_seed(1), backend, 16);
+            }
         }
     }
 }
@@ -337,6 +363,19 @@ fn input_that_has_ended_stays_ended() {
         slow.run_with(&[], &mut streams, &options).unwrap();
         assert_eq!((&streams.output[..2], streams.output.last()), (&[1, 0][..], Some(&0)), "{options:?}");
         assert_eq!(streams.input.len(), 2, "{options:?}");
+    }
+}
+
+#[test]
+fn a_computed_input_is_an_argument_and_leaves_the_stream_alone() {
+    let source = format!("{}read = '-- read'", Machine::built_in_source("seq").unwrap());
+    let machine = Machine::parse("reader", &source).unwrap();
+    let program = Program::parse(&machine, "0 3 times 1 ago add i ago add read add end").unwrap();
+    for options in tiers() {
+        let mut streams = Streams::new([Some(100), Some(1000)]);
+        let outcome = program.run_with(&[1.into(), 10.into()], &mut streams, &options).unwrap();
+        assert_eq!(outcome.output, [BigInt::from(30 + 10 + 111)], "{options:?}");
+        assert_eq!(streams.input.len(), 1, "{options:?}");
     }
 }
 

@@ -24,6 +24,8 @@ not = "a -- ~a"
 sar = "a b -- sar(a, b)"
 check = { stack = "a -- a", do = "require a != 3" }
 get = "-- read"
+nth = "k -- input(k)"
+ninth = { stack = "-- input(input(8) + 1)", steps = "3" }
 twice = "-- read + read"
 load = "-- cell"
 store = { stack = "a --", do = "cell = a" }
@@ -45,11 +47,19 @@ const PRINTER: &str = r#"say = { stack = "a --", do = "print a" }"#;
 /// What the instructions that random programs draw pop and push.
 const ARITIES: [(usize, usize, &str); 10] = [
     (0, 0, "up down right left stop scan forever each"),
-    (0, 1, "x y z i j get twice load"),
+    (0, 1, "x y z i j get twice load ninth"),
     (1, 0, "drop store say times"),
-    (1, 1, "neg not abs positive check trade double while"),
+    (
+        1,
+        1,
+        "neg not abs positive check trade double while nth ago sqrt bits prime is_prime divisors sigma totient",
+    ),
     (1, 2, "dup"),
-    (2, 1, "add sub mul div mod min max and or xor shl shr sar eq lt le gt ge ne both ratio"),
+    (
+        2,
+        1,
+        "add sub mul div mod min max and or xor shl shr sar eq lt le gt ge ne both ratio pow gcd binomial",
+    ),
     (2, 2, "swap divmod below"),
     (2, 3, "over"),
     (3, 1, "select lerp"),
@@ -58,7 +68,7 @@ const ARITIES: [(usize, usize, &str); 10] = [
 const OPENERS: [&str; 6] = ["times", "while", "below", "scan", "forever", "each"];
 
 const COLUMNS: &str = "x|y|a|b|i|n|p|f|_|||in|int|min|max|type|self|Self|None|range|iter|next|new_a|print|\
-    tape|inputs|sar|shl|opaque|floor_div|llabs|assert|bool|NULL|INT64_MIN|uint8_t|int64_t|__LINE__|a__b|\
+    tape|inputs|sar|shl|opaque|pick|math|len|sum|gcd|prime|ipow|floor_div|llabs|assert|bool|NULL|INT64_MIN|uint8_t|int64_t|__LINE__|a__b|\
     Total Cost ($)|größe|e\u{301}|İ|数|ｘ|x²|2nd|x_2|in_|\"'|*/ oops /*|a\nb|\\|x): pass\nimport os #|\u{202e}\0";
 
 fn built_in(name: &str) -> Machine {
@@ -93,6 +103,22 @@ fn a_program_without_loops_reads_as_one_expression() {
     reads_as(&int, "x y add dup mul", &["a = x + y", "return a * a"]);
     reads_as(&bits, "x not 0x55555555 and 1 sar", &["sar(~x & 0x55555555, 1)"]);
     reads_as(&custom("i64", false), "x y gt", &["x > y"]);
+}
+
+#[test]
+fn functions_read_as_calls() {
+    let seq = built_in("seq");
+    reads_as(&seq, "x prime x totient gcd sqrt", &["sqrt(gcd(prime(x), totient(x)))"]);
+    reads_as(&seq, "-1 x pow 2 x 1 add pow mul", &["(-1) ** x * 2 ** (x + 1)"]);
+    reads_as(&seq, "x 2 pow 3 y 2 pow pow pow neg", &["-((x ** 2) ** (3 ** (y ** 2)))"]);
+}
+
+#[test]
+fn a_constant_number_picks_its_input_by_name() {
+    let columns: Vec<_> = (0..10).map(|number| format!("t{number}")).collect();
+    let program = Program::parse(&built_in("seq"), "1 ago 9 ago add 10 ago add x ago add").unwrap();
+    assert_eq!(program.inputs(), 1);
+    assert_eq!(program.readable(&columns), "t1 + t9 + 0 + input(t0)");
 }
 
 #[test]
@@ -170,6 +196,24 @@ fn int_runs_alike() {
     let long = format!("x{}", " 1 add 1 xor".repeat(300));
     let edges = ["1 30 times i mul end", "-9223372036854775808 x 0 mul 1 sub mod", "1 100 shl x add", &long];
     runs_alike(&built_in("int"), &edges);
+}
+
+#[test]
+fn seq_runs_alike() {
+    let source = format!("{}bits = 'a -- bits(a)'", Machine::built_in_source("seq").unwrap());
+    let edges = [
+        "x 0 mul 66 add 33 binomial",
+        "x 0 mul 4294967295 add 2 binomial",
+        "x 0 mul 1 sub 9223372036854775807 pow",
+        "x 0 mul 3 add 39 pow",
+        "x 0 mul 1 sub -9223372036854775808 gcd -9223372036854775808 x 0 mul 1 sub gcd add",
+        "x 0 mul 9223372036854775807 add sqrt",
+        "x 0 mul -9223372036854775808 add bits",
+        "x 0 mul 50 times i sigma add i totient add i divisors add end",
+        "x 0 mul 40 times i prime add i is_prime add end",
+        "0 5 times i 2 sub ago xor end",
+    ];
+    runs_alike(&Machine::parse("seq", &source).unwrap(), &edges);
 }
 
 #[test]

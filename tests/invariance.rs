@@ -70,6 +70,17 @@ fn stack_machines() {
 }
 
 #[test]
+fn sequences() {
+    let words = [
+        "x", "1", "4", "add", "mul", "pow", "gcd", "binomial", "sqrt", "prime", "is_prime", "divisors",
+        "dup", "drop", "times", "end", "i",
+    ];
+    let machine = Machine::built_in("seq").unwrap().only(&words).unwrap();
+    let solved: usize = (0..6).map(|seed| under_each_prior(&machine, 1, 7, [27, 26, 26, 20], seed)).sum();
+    assert!(solved >= 12, "only {solved} tasks had an answer");
+}
+
+#[test]
 fn loops_under_the_fitted_prior() {
     let programs = [
         ("int", "0 1 x times swap over add over add end drop"),
@@ -77,6 +88,8 @@ fn loops_under_the_fitted_prior() {
         ("int", "1 y times x mul 1 add end"),
         ("int", "0 x times i times j add end end"),
         ("int", "0 x times i y mod add end"),
+        ("seq", "0 x times i prime add end"),
+        ("seq", "0 x times i x gcd add end"),
         ("bits32", "x 31 times dup 1 shr xor end"),
         ("bits64", "0 x while swap 1 add swap 1 shr end drop"),
     ];
@@ -87,7 +100,7 @@ fn loops_under_the_fitted_prior() {
         let examples = (0..100).find_map(|_| Examples::of(&program, rng, program.inputs(), 8)).unwrap();
         solved += usize::from(is_invariant(rng, program.machine(), &examples, &strict(22)));
     }
-    assert!(solved >= 5, "only {solved} tasks had an answer");
+    assert!(solved >= 7, "only {solved} tasks had an answer");
 }
 
 #[test]

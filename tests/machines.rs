@@ -160,10 +160,11 @@ fn the_largest_instructions_fit_the_registers() {
         format!("a ? abs({first}{quotients}) : b")
     };
     let instruction = format!(
-        "f = {{ stack = 'a b -- {}', do = 'print {}', opens = 'repeat {}' }}\nend = {{ closes = true }}",
+        "f = {{ stack = 'a b -- {}', do = 'print {}', opens = 'repeat {}', steps = '{}' }}\nend = {{ closes = true }}",
         field(100),
         field(201),
-        field(302)
+        field(302),
+        field(3)
     );
     let machine = with_instruction("i64", &instruction).unwrap();
 

@@ -109,9 +109,17 @@ fn stack_machines() {
 }
 
 #[test]
+fn extra_steps_count() {
+    let words =
+        ["x", "2", "4", "add", "dup", "pow", "gcd", "binomial", "sqrt", "prime", "divisors", "totient"];
+    agree(&Machine::built_in("seq").unwrap().only(&words).unwrap(), 1, 20);
+}
+
+#[test]
 fn stack_machines_with_loops_in_reach() {
     let only = |name, instructions: &[&str]| Machine::built_in(name).unwrap().only(instructions).unwrap();
     agree(&only("int", &["x", "add", "times", "end", "i"]), 1, 19);
+    agree(&only("seq", &["x", "mul", "sigma", "times", "end", "i"]), 1, 20);
     agree(&only("bits32", &["x", "1", "shr", "dup", "while", "end"]), 1, 19);
     agree(&only("bits64", &["x", "y", "mul", "times", "end"]), 2, 19);
 }

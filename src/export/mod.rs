@@ -87,3 +87,21 @@ impl Program {
         function
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Machine, Program};
+
+    #[test]
+    fn inputs_read_as_earlier_terms() {
+        for (text, expected) in [
+            ("y 2 ago add 12 ago x mul add", "a(n - 1) + a(n - 2) + a(n - 12) * n"),
+            ("0 ago -1 ago add x ago add", "n + 0 + a(0)"),
+            ("x y sub ago x 1 add 2 div ago add", "a(a(n - 1)) + a(n - (n + 1) // 2)"),
+            ("0 x times i 1 add ago add end", "b = 0\nfor i in 1..n:\n    b = b + a(n - (i + 1))\nreturn b"),
+        ] {
+            let program = Program::parse(&Machine::built_in("seq").unwrap(), text).unwrap();
+            assert_eq!(program.readable_as_sequence(), expected);
+        }
+    }
+}

@@ -4,12 +4,13 @@ use super::model::Expr::{Apply, Cell, Const, Index, Input, Popped, Read};
 use super::model::{Action, Control, Effect, Instruction, Model, Tape, Word};
 
 /// The names that [`model`] knows.
-pub const NAMES: [&str; 5] = ["int", "bits32", "bits64", "bf", "01le"];
+pub const NAMES: [&str; 6] = ["int", "seq", "bits32", "bits64", "bf", "01le"];
 
 /// The model of a built-in machine.
 pub fn model(name: &str) -> Model {
     match name {
         "int" => stack_machine(Word::I64),
+        "seq" => sequences(),
         "bits32" => stack_machine(Word::Unsigned(32)),
         "bits64" => stack_machine(Word::Unsigned(64)),
         "bf" => brainfuck(Word::Unsigned(8), Tape { cells: 65_536, start: 32_768 }),
@@ -43,6 +44,29 @@ fn zero_one_loop_end() -> Model {
     let instructions =
         vec![print(0), print(1), closing('L', Control::While(Const(1))), closing('E', Control::Halt)];
     Model { word: Word::Unsigned(8), spaced: false, tape: None, instructions }
+}
+
+fn sequences() -> Model {
+    let (a, b) = (|| Popped(0), || Popped(1));
+    let (of, of_two) = (|name, a| Apply(name, vec![a]), |name, a, b| Apply(name, vec![a, b]));
+    let functions = [
+        ("pow", 2, of("bits", b())),
+        ("gcd", 2, of_two("min", of("bits", a()), of("bits", b()))),
+        ("binomial", 2, of_two("min", b(), of_two("-", a(), of_two("max", b(), Const(0))))),
+        ("sqrt", 1, of_two("/", of("bits", a()), Const(2))),
+        ("prime", 1, a()),
+        ("is_prime", 1, of("sqrt", of_two("max", a(), Const(0)))),
+        ("divisors", 1, of("sqrt", a())),
+        ("sigma", 1, of("sqrt", a())),
+        ("totient", 1, of("sqrt", a())),
+    ];
+    let mut model = stack_machine(Word::I64);
+    model.instructions.extend(functions.map(|(name, pops, steps)| {
+        let result = Apply(name, (0..pops).map(Popped).collect());
+        Instruction::new(name, Effect { steps: Some(steps), ..Effect::stack(pops, [result]) })
+    }));
+    model.instructions.push(Instruction::new("ago", Effect::stack(1, [of("input", a())])));
+    model
 }
 
 /// Constants need no instructions, because they do what literals do.

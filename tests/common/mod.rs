@@ -1,6 +1,7 @@
 //! What the integration tests share. Each declares it as `pub mod common`, since none uses all of it.
 
 pub mod built_in;
+pub mod functions;
 pub mod model;
 pub mod random;
 pub mod reference;

@@ -17,6 +17,19 @@ pub const OPERATORS: [&[&str]; 9] = [
     &["+", "-"],
     &["*", "/", "%"],
 ];
+/// The functions of the signed word, with the number of their operands.
+pub const FUNCTIONS: [(&str, usize); 10] = [
+    ("pow", 2),
+    ("gcd", 2),
+    ("binomial", 2),
+    ("sqrt", 1),
+    ("bits", 1),
+    ("prime", 1),
+    ("is_prime", 1),
+    ("divisors", 1),
+    ("sigma", 1),
+    ("totient", 1),
+];
 const POPPED: [&str; 4] = ["a", "b", "c", "d"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -119,6 +132,7 @@ pub struct Effect {
     pub pops: usize,
     pub actions: Vec<Action>,
     pub pushes: Vec<Expr>,
+    pub steps: Option<Expr>,
     pub control: Control,
 }
 
@@ -197,6 +211,9 @@ impl Display for Effect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (popped, pushed) = (POPPED[..self.pops].join(" "), list(&self.pushes, ", "));
         write!(f, r#"stack = "{popped} -- {pushed}", do = "{}""#, list(&self.actions, "; "))?;
+        if let Some(steps) = &self.steps {
+            write!(f, r#", steps = "{steps}""#)?;
+        }
         match &self.control {
             Control::Next => Ok(()),
             Control::Repeat(count) => write!(f, r#", opens = "repeat {count}""#),

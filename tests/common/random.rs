@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use levin_jit::{BigInt, Machine, Program};
 
-use super::model::{Action, Control, Effect, Expr, Instruction, Model, OPERATORS, Tape, Word};
+use super::model::{Action, Control, Effect, Expr, FUNCTIONS, Instruction, Model, OPERATORS, Tape, Word};
 
 /// Tries to find a place for one instruction before another is chosen.
 const TRIES: usize = 200;
@@ -81,7 +81,8 @@ pub fn tape(rng: &mut Rng) -> Tape {
 pub fn model(rng: &mut Rng, inputs: usize) -> Model {
     let word = pick(rng, &Word::ALL);
     let tape = rng.bool().then(|| tape(rng));
-    let mut maker = Maker { word, has_tape: tape.is_some(), has_streams: rng.bool(), inputs, rng };
+    let mut maker =
+        Maker { word, has_tape: tape.is_some(), has_streams: rng.bool(), picks_inputs: false, inputs, rng };
     let mut effects = vec![
         Effect::stack(0, [if inputs > 0 { Expr::Input(0) } else { maker.constant() }]),
         Effect::stack(1, []),
@@ -89,7 +90,14 @@ pub fn model(rng: &mut Rng, inputs: usize) -> Model {
         maker.counted_opener(),
         maker.conditional_opener(),
     ];
+    // A search leaves out what picks an input, so the instructions that every program needs do not.
+    maker.picks_inputs = inputs > 0;
     effects.extend((0..maker.rng.u8(3..9)).map(|_| maker.any_effect()));
+    if maker.rng.bool() {
+        for effect in &mut effects[1..] {
+            effect.steps = maker.one_in(3).then(|| maker.steps(effect.pops));
+        }
+    }
     let mut instructions: Vec<_> = effects
         .into_iter()
         .enumerate()
@@ -106,6 +114,7 @@ struct Maker<'a> {
     word: Word,
     has_tape: bool,
     has_streams: bool,
+    picks_inputs: bool,
     inputs: usize,
 }
 
@@ -148,6 +157,12 @@ impl Maker<'_> {
         Effect { actions, ..Effect::stack(pops, (0..pops).map(Expr::Popped)) }.then(Control::While(condition))
     }
 
+    /// Mostly few, so that runs get far.
+    fn steps(&mut self, pops: usize) -> Expr {
+        let steps = self.expr(pops, 1, true);
+        if self.one_in(4) { steps } else { Expr::Apply("min", vec![steps, Expr::Const(9)]) }
+    }
+
     fn actions(&mut self, pops: usize) -> Vec<Action> {
         (0..self.rng.usize(1..4)).map(|_| self.action(pops)).collect()
     }
@@ -169,18 +184,29 @@ impl Maker<'_> {
         if depth == 0 || self.one_in(4) {
             return self.leaf(pops, may_read);
         }
-        let (name, operands) = match self.rng.u8(..16) {
+        let (name, operands) = match self.rng.u8(..20) {
             // `abs` does not nest, so it stays next to the leaves.
             0 if self.word == Word::I64 && depth <= 1 => ("abs", 1),
             0..=1 => (pick(self.rng, &["-", "~", "!"]), 1),
             2..=3 if depth <= 2 => ("?", 3),
             4..=5 => (pick(self.rng, &["min", "max", "sar"]), 2),
+            6..=8 if self.word == Word::I64 => pick(self.rng, &FUNCTIONS),
+            9 if self.picks_inputs && depth <= 2 => return self.input_at(pops, depth, may_read),
             _ => {
                 let level = pick(self.rng, &OPERATORS);
                 (pick(self.rng, level), 2)
             }
         };
         Expr::Apply(name, (0..operands).map(|_| self.expr(pops, depth - 1, may_read)).collect())
+    }
+
+    fn input_at(&mut self, pops: usize, depth: usize, may_read: bool) -> Expr {
+        match self.expr(pops, depth - 1, may_read) {
+            // A small constant would name an input that the machine is not to have.
+            Expr::Const(number @ 0..8) => Expr::Apply("input", vec![Expr::Const(number + 8)]),
+            Expr::Apply("-", operands) if operands.len() == 1 => Expr::Apply("input", vec![Expr::Const(-1)]),
+            number => Expr::Apply("input", vec![number]),
+        }
     }
 
     fn leaf(&mut self, pops: usize, may_read: bool) -> Expr {

@@ -4,7 +4,8 @@
 
 use levin_jit::{BigInt, Outcome, Program, Status};
 
-use super::model::{Action, Control, Effect, Expr, Instruction, Model, Word};
+use super::functions;
+use super::model::{Action, Control, Effect, Expr, FUNCTIONS, Instruction, Model, Word};
 
 /// A run, from which the outcome under any smaller budget follows.
 #[derive(Debug)]
@@ -45,16 +46,18 @@ pub fn run(model: &Model, program: &Program, arguments: &[BigInt], budget: u64) 
         output: Vec::new(),
     };
     let status = loop {
-        if state.next == code.len() {
+        if state.steps > budget {
+            break Status::OutOfSteps;
+        } else if state.next == code.len() {
             state.output.extend(state.stack.iter().map(|&value| (state.steps, value)));
             break Status::Halted;
         } else if state.steps == budget {
             break Status::OutOfSteps;
         } else if state.step(&code).is_none() {
-            break Status::Fault;
+            break if state.steps > budget { Status::OutOfSteps } else { Status::Fault };
         }
     };
-    Trace { status, steps: state.steps, output: state.output }
+    Trace { status, steps: state.steps.min(budget), output: state.output }
 }
 
 fn instructions(model: &Model, text: &str) -> Vec<Instruction> {
@@ -77,7 +80,7 @@ fn reads(effect: &Effect) -> bool {
         Action::Move(_) => false,
     };
     effect.actions.iter().any(in_action)
-        || effect.pushes.iter().any(Expr::reads)
+        || effect.pushes.iter().chain(&effect.steps).any(Expr::reads)
         || matches!(&effect.control, Control::Repeat(count) if count.reads())
 }
 
@@ -127,12 +130,14 @@ impl<'a> State<'a> {
         for value in &effect.pushes {
             self.stack.push(self.evaluate(value)?);
         }
+        let count = if let Control::Repeat(count) = &effect.control { self.evaluate(count)? } else { 0 };
+        if let Some(steps) = &effect.steps {
+            self.steps += self.evaluate(steps)?.clamp(0, 1 << 32) as u64;
+        }
         match &effect.control {
             Control::Next => {}
             Control::Halt => self.next = code.len(),
-            Control::Repeat(count) => {
-                self.open(code, Kind::Counted { pass: 0, count: self.evaluate(count)? })?
-            }
+            Control::Repeat(_) => self.open(code, Kind::Counted { pass: 0, count })?,
             Control::While(condition) => self.open(code, Kind::While { condition, pops: effect.pops })?,
             Control::Close => {
                 let innermost = self.loops.pop().unwrap();
@@ -197,6 +202,12 @@ impl<'a> State<'a> {
                     ("~", 1) => !a,
                     ("!", 1) => (a == 0).into(),
                     ("abs", 1) => a.abs(),
+                    ("input", 1) => {
+                        usize::try_from(a).ok().and_then(|a| self.arguments.get(a)).map_or(0, |&a| a)
+                    }
+                    known @ (_, count) if FUNCTIONS.contains(&known) => {
+                        functions::apply(name, a, operand(count - 1)?)?
+                    }
                     _ => binary(self.word, name, a, operand(1)?)?,
                 };
                 match self.word {
