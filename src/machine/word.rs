@@ -195,7 +195,7 @@ impl Word {
                     a
                 }
             }
-            _ => self.function(op).map_or(0, |function| function(sa, sb).cast_unsigned()),
+            _ => self.function(op).expect("only the signed word has functions")(sa, sb).cast_unsigned(),
         }
     }
 
