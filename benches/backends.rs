@@ -4,10 +4,11 @@
 mod workloads;
 
 use std::hint::black_box;
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use levin_jit::Backend;
+use levin_jit::{Backend, Machine, Options, Sampling, sample};
 use workloads::{LONG_RUNS, PHASES, run};
 
 const BACKENDS: [(&str, Backend); 2] = [("interpreter", Backend::Interpreter), ("jit", Backend::Jit)];
@@ -43,6 +44,20 @@ fn compiling(criterion: &mut Criterion) {
     criterion.bench_function("compiling a small loop", |bencher| {
         bencher.iter(|| run(&program, 1, Backend::Jit).unwrap())
     });
+}
+
+fn sampling(criterion: &mut Criterion) {
+    let (machine, sampling) =
+        (Machine::built_in("bf").unwrap(), Sampling { count: 200_000, seed: 1, max_steps: 1000 });
+    let options = Options { threads: Some(NonZeroUsize::MIN), ..Options::default() };
+    criterion.benchmark_group("sampling").throughput(Throughput::Elements(sampling.count)).bench_function(
+        "bf",
+        |bencher| {
+            bencher.iter(|| {
+                sample(&machine, sampling, &options, |sample| black_box(sample).steps <= 1000).unwrap()
+            })
+        },
+    );
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +124,6 @@ fn baseline(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
-    targets = phases, long_runs, baseline, compiling
+    targets = phases, long_runs, baseline, compiling, sampling
 }
 criterion_main!(benches);

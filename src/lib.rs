@@ -19,6 +19,7 @@ mod cancel;
 mod error;
 mod export;
 mod hash;
+mod induction;
 mod ir;
 mod machine;
 mod prior;
@@ -31,9 +32,13 @@ pub use backend::{Backend, COMPILE_AFTER, Io, Outcome, RunOptions, Status};
 pub use cancel::Cancel;
 pub use error::{Error, Place, Result};
 pub use export::Language;
+pub use induction::{
+    Bounds, Complexity, Continuation, Contribution, Effort, Estimate, Forecast, Fraction, Query, Rule,
+    Sample, Sampling, complexity, predict, probability, sample,
+};
 pub use machine::{Machine, Program, Word, parse_integer};
 pub use num_bigint::BigInt;
 pub use prior::Prior;
-pub use search::{Ending, MAX_LENGTH, MAX_PHASE, Options, Progress, Report, Search, Solution};
-pub use table::{Row, Table};
+pub use search::{Ending, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Search, Solution};
+pub use table::{Row, Table, Terms, parse_symbols};
 pub use task::Task;

@@ -93,12 +93,12 @@ impl<'a> Vectors<'a> {
 
     #[inline(always)]
     fn binary(&mut self, word: Word, op: Op, to: Reg, sources: [Source; 2], groups: usize) {
-        for_op!(op, |OP| self.map(
+        for_op!(op, |op| self.map(
             to,
             sources,
             groups,
             #[inline(always)]
-            |[a, b]| apply(word, OP, a, b)
+            |[a, b]| apply(word, op, a, b)
         ));
     }
 

@@ -74,10 +74,10 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
         }
         match *inst {
             Inst::Binary { op, to, a, b } => {
-                for_op!(op, |OP| registers[at(to)] = compute!(OP, &registers[at(a)], &registers[at(b)]))
+                for_op!(op, |op| registers[at(to)] = compute!(op, &registers[at(a)], &registers[at(b)]))
             }
             Inst::Immediate { op, to, a, b } => {
-                for_op!(op, |OP| registers[at(to)] = compute!(OP, &registers[at(a)], &arithmetic.constant(b)))
+                for_op!(op, |op| registers[at(to)] = compute!(op, &registers[at(a)], &arithmetic.constant(b)))
             }
             Inst::Const { to, value } => registers[at(to)] = arithmetic.constant(value),
             Inst::Copy { to, from } => registers[at(to)] = registers[at(from)].clone(),

@@ -17,6 +17,11 @@ pub fn read(path: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// An argument that is the text itself, or `-` for standard input.
+pub fn text(argument: &str) -> Result<String> {
+    if argument == "-" { read(argument) } else { Ok(argument.to_owned()) }
+}
+
 /// What errors call a file.
 pub fn label(path: &str) -> &str {
     if path == "-" { "standard input" } else { path }

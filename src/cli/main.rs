@@ -3,19 +3,25 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod complexity;
 mod input;
+mod job;
 mod machines;
 mod options;
 mod output;
+mod predict;
+mod probability;
 mod run;
+mod sample;
 mod solve;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
-use levin_jit::{Cancel, Error};
+use levin_jit::{Cancel, Ending, Error};
 
 /// Finds the simplest fast program that fits your examples.
 #[derive(Parser)]
@@ -32,6 +38,10 @@ struct Cli {
 enum Command {
     Solve(Box<solve::Arguments>),
     Run(run::Arguments),
+    Predict(Box<predict::Arguments>),
+    Probability(Box<probability::Arguments>),
+    Complexity(Box<complexity::Arguments>),
+    Sample(Box<sample::Arguments>),
     Machines(machines::Arguments),
     Bench(bench::Arguments),
 }
@@ -45,6 +55,13 @@ enum Exit {
     Interrupted = 130,
 }
 
+impl Exit {
+    /// For a command that has an answer however early it ends.
+    fn after(ending: Ending) -> Self {
+        if ending == Ending::Interrupted { Self::Interrupted } else { Self::Done }
+    }
+}
+
 /// Why a command could not do its work.
 #[derive(Debug, thiserror::Error)]
 enum Failure {
@@ -55,10 +72,14 @@ enum Failure {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments());
     let outcome = match cli.command {
         Command::Solve(arguments) => solve::solve(&arguments, cli.json),
         Command::Run(arguments) => run::run(&arguments, cli.json),
+        Command::Predict(arguments) => predict::predict(&arguments, cli.json),
+        Command::Probability(arguments) => probability::probability(&arguments, cli.json),
+        Command::Complexity(arguments) => complexity::complexity(&arguments, cli.json),
+        Command::Sample(arguments) => sample::sample(&arguments, cli.json),
         Command::Bench(arguments) => bench::bench(&arguments, cli.json),
         Command::Machines(arguments) => machines::machines(&arguments, cli.json),
     };
@@ -71,6 +92,22 @@ fn main() -> ExitCode {
             ExitCode::from(if matches!(failure, Failure::Library(Error::Disagreement(_))) { 3 } else { 2 })
         }
     }
+}
+
+/// The arguments, where pasted terms such as `-1,` get a minus sign that no flag starts with.
+fn arguments() -> Vec<OsString> {
+    let mut takes_terms = false;
+    let shield = |argument: OsString| {
+        let text = argument.to_str().unwrap_or_default();
+        takes_terms |= ["predict", "probability", "complexity"].contains(&text);
+        match text.strip_prefix('-') {
+            Some(rest) if takes_terms && rest.starts_with(|c: char| c.is_ascii_digit()) => {
+                format!("\u{2212}{rest}").into()
+            }
+            _ => argument,
+        }
+    };
+    std::env::args_os().map(shield).collect()
 }
 
 /// From now on Ctrl-C cancels the work, so that it can still report. Work that waits for input, or

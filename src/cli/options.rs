@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use levin_jit::{Backend, BigInt, COMPILE_AFTER, MAX_LENGTH, MAX_PHASE, Machine, Options, Result};
 
-use crate::input;
+use crate::{cancel_on_interrupt, input};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
@@ -44,7 +44,7 @@ impl BackendFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Machine")]
 pub struct MachineFlags {
-    /// A built-in machine or a machine file [default: int, or bf for --output and --text]
+    /// A built-in machine or a machine file
     #[arg(long, value_name = "NAME|FILE")]
     machine: Option<String>,
     /// Leave these instructions out
@@ -83,7 +83,7 @@ fn names(lists: &[String]) -> Vec<&str> {
 #[derive(Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchFlags {
-    /// Give up after this long [default: 60, or no limit with --max-phase]
+    /// Stop after this long. With --max-phase, there is no limit by default
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
     /// Stop after the phase 2^K
@@ -118,7 +118,8 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
-    pub fn options(&self) -> Result<Options> {
+    /// `seconds` is the command's own time limit, if it has one.
+    pub fn options(&self, seconds: Option<f64>) -> Result<Options> {
         let defaults = Options::default();
         Ok(Options {
             prior: self.prior.as_deref().map(input::prior).transpose()?,
@@ -126,14 +127,15 @@ impl SearchFlags {
             min_steps: self.min_steps,
             max_length: self.max_length,
             max_phase: self.max_phase.unwrap_or(defaults.max_phase),
-            time: self.time.or(defaults.time.filter(|_| self.max_phase.is_none())),
+            time: self.time.or(seconds.map(Duration::from_secs_f64).filter(|_| self.max_phase.is_none())),
             strict: self.strict,
             prune: !self.no_prune,
             backend: self.backend.backend(),
             compile_after: self.backend.compile_after,
             threads: self.threads,
             memory: usize::try_from(self.memory.as_u64()).unwrap_or(usize::MAX),
-            cancel: defaults.cancel,
+            cancel: cancel_on_interrupt(),
+            observer: defaults.observer,
         })
     }
 }

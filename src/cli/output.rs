@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use levin_jit::{Effort, Ending, Status};
+use serde_json::{Number, Value, json};
+
 /// Writes a result to standard output.
 pub fn line(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
@@ -23,4 +26,44 @@ pub fn note_fallback(reason: Option<&str>) {
 /// A count with its noun, as in "1 step" and "1,024 steps".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// Items with commas between them.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// A decimal number of any size, for JSON.
+pub fn number(value: impl Display) -> Value {
+    value.to_string().parse::<Number>().map_or(Value::Null, Value::Number)
+}
+
+/// What JSON calls the ending of a search.
+pub fn status(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Found => "found",
+        Ending::TimeLimit => "time_limit",
+        Ending::PhaseLimit | Ending::Exhausted | Ending::MemoryLimit => "phase_limit",
+        Ending::Interrupted => "interrupted",
+    }
+}
+
+/// What JSON calls the ending of a run.
+pub fn run_status(status: Status) -> &'static str {
+    match status {
+        Status::Halted => "halted",
+        Status::Fault => "fault",
+        Status::OutOfSteps => "out_of_steps",
+        Status::Interrupted => "interrupted",
+    }
+}
+
+/// A JSON object with the fields that say how far a query went.
+pub fn with_effort(mut object: Value, effort: &Effort) -> Value {
+    object["status"] = status(effort.ending).into();
+    object["phase"] = effort.phase.into();
+    object["candidates"] = effort.candidates.into();
+    object["seconds"] = effort.elapsed.as_secs_f64().into();
+    object["fallback"] = json!(effort.fallback);
+    object
 }

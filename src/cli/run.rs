@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use clap::{ArgGroup, Args};
 use levin_jit::{BigInt, Io, Program, RunOptions, Status, Word};
-use serde_json::{Number, json};
+use serde_json::{Value, json};
 
 use crate::options::BackendFlags;
 use crate::{Exit, Failure, cancel_on_interrupt, input, output};
@@ -91,15 +91,15 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     console.error.map_or_else(|| console.output.flush(), Err)?;
     output::note_fallback(outcome.fallback.as_deref());
-    let (status, verb, exit) = match outcome.status {
-        Status::Halted => ("halted", "halted", Exit::Done),
-        Status::Fault => ("fault", "faulted", Exit::Short),
-        Status::OutOfSteps => ("out_of_steps", "had not halted", Exit::Short),
-        Status::Interrupted => ("interrupted", "was interrupted", Exit::Interrupted),
+    let (verb, exit) = match outcome.status {
+        Status::Halted => ("halted", Exit::Done),
+        Status::Fault => ("faulted", Exit::Short),
+        Status::OutOfSteps => ("had not halted", Exit::Short),
+        Status::Interrupted => ("was interrupted", Exit::Interrupted),
     };
     if json {
-        let values: Vec<Number> =
-            outcome.output.iter().map(|value| value.to_string().parse().expect("it is an integer")).collect();
+        let (status, values): (_, Value) =
+            (output::run_status(outcome.status), outcome.output.iter().map(output::number).collect());
         output::line(
             json!({"status": status, "output": values, "steps": outcome.steps, "fallback": outcome.fallback}),
         )?;

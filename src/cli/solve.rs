@@ -1,23 +1,22 @@
 //! `levin solve`
 
-use std::time::{Duration, Instant};
-
 use clap::{ArgGroup, Args, ValueEnum};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::HumanCount;
 use levin_jit::{
     BigInt, Ending, Language, MAX_LENGTH, MAX_PHASE, Options, Report, Search, Solution, Table, Task,
 };
 use serde_json::{Value, json};
 
+use crate::job::Job;
 use crate::options::{MachineFlags, SearchFlags};
 use crate::output::{self, counted};
-use crate::{Exit, Failure, cancel_on_interrupt, input};
+use crate::{Exit, Failure, input};
 
 /// Find a program that fits a table of examples, or prints some output
 #[derive(Args)]
 #[command(
     group = ArgGroup::new("task").required(true),
-    after_help = "Examples:\n  levin solve examples/factorial.csv --emit python\n  levin solve --output 1,2,4,8 --prefix"
+    after_help = "The machine is int for a table and bf otherwise, and the time limit is 60 seconds.\n\nExamples:\n  levin solve examples/factorial.csv --emit python\n  levin solve --output 1,2,4,8 --prefix"
 )]
 pub struct Arguments {
     /// A table with the input columns and then the output column, or - for standard input
@@ -59,13 +58,10 @@ impl From<LanguageName> for Language {
 }
 
 pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
-    let (start, cancel) = (Instant::now(), cancel_on_interrupt());
+    let job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
     let (task, names) = task(arguments)?;
-    let options = arguments.search.options()?;
-    let options =
-        Options { cancel, time: options.time.map(|time| time.saturating_sub(start.elapsed())), ..options };
-    let report = observe(&Search::new(&machine, &task, options.clone())?)?;
+    let report = job.run(|options| Search::new(&machine, &task, options.clone())?.run())?;
     output::note_fallback(report.fallback.as_deref());
     let code = report
         .solution
@@ -84,7 +80,7 @@ pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
             solution.program.readable(&names),
             summary(solution, &report, &names)
         ))?,
-        (None, _) => output::line(shortfall(&report, &options, arguments))?,
+        (None, _) => output::line(shortfall(&report, &job.options, arguments))?,
     }
     Ok(match report.ending {
         Ending::Found => Exit::Done,
@@ -103,25 +99,6 @@ fn task(arguments: &Arguments) -> levin_jit::Result<(Task, Vec<String>)> {
     let text = arguments.text.iter().flat_map(|text| text.bytes()).map(BigInt::from);
     let values = arguments.output.iter().cloned().chain(text);
     Ok((if arguments.prefix { Task::prefix(values) } else { Task::output(values) }, Vec::new()))
-}
-
-/// Runs a search, with its progress on standard error if that is a terminal.
-fn observe(search: &Search) -> levin_jit::Result<Report> {
-    let bar = ProgressBar::new_spinner();
-    if bar.is_hidden() {
-        return search.run();
-    }
-    bar.set_style(ProgressStyle::with_template("{spinner} {elapsed}  {msg}").expect("the template is right"));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    let report = search.run_observed(&|progress| {
-        bar.set_message(format!(
-            "phase 2^{}, {} programs tried",
-            progress.phase,
-            HumanCount(progress.candidates)
-        ));
-    });
-    bar.finish_and_clear();
-    report
 }
 
 fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
@@ -190,15 +167,9 @@ fn shortfall(report: &Report, options: &Options, arguments: &Arguments) -> Strin
 }
 
 fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {
-    let status = match report.ending {
-        Ending::Found => "found",
-        Ending::TimeLimit => "time_limit",
-        Ending::PhaseLimit | Ending::Exhausted | Ending::MemoryLimit => "phase_limit",
-        Ending::Interrupted => "interrupted",
-    };
     let solution = report.solution.as_ref();
     let mut object = json!({
-        "status": status,
+        "status": output::status(report.ending),
         "program": solution.map(|solution| solution.program.to_string()),
         "readable": solution.map(|solution| solution.program.readable(names)),
         "length": solution.map(|solution| solution.program.length()),
@@ -206,8 +177,8 @@ fn to_json(report: &Report, names: &[String], code: Option<String>) -> Value {
         "steps": solution.map(|solution| solution.steps),
         "kt": solution.map(|solution| solution.kt),
         "explained_bits": solution.map(|solution| solution.explained_bits),
-    "support": solution.map(Solution::support),
-    "first_in_order": solution.map(|solution| solution.first_in_order),
+        "support": solution.map(Solution::support),
+        "first_in_order": solution.map(|solution| solution.first_in_order),
         "inputs": names,
         "phase": report.phase,
         "candidates": report.candidates,

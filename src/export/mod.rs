@@ -46,7 +46,6 @@ impl Program {
     }
 
     /// Like [`readable`](Self::readable), for a program whose inputs are `n`, `a(n - 1)`, `a(n - 2)` and so on.
-    #[allow(dead_code)]
     pub(crate) fn readable_as_sequence(&self) -> String {
         let names = ["n", "a"].map(String::from);
         python::readable(&self.function(Purpose::ReadingSequence, &names), &names)

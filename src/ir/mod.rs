@@ -232,12 +232,14 @@ impl Code {
             .1
     }
 
+    #[inline]
     pub fn push(&mut self, inst: Inst, position: u32) {
         self.insts.push(inst);
         self.positions.push(position);
     }
 
     /// Appends the code of further instructions, whose jumps are still to be linked.
+    #[inline]
     pub fn append(&mut self, more: &Self) {
         let end = self.end();
         for (&inst, position) in more.insts.iter().zip(&more.positions) {
@@ -263,6 +265,7 @@ impl Code {
         (*after, *skipped, *target, *steps) = (close as u32 + 1, pass, body, pass);
     }
 
+    #[inline]
     pub fn truncate(&mut self, mark: Mark) {
         self.insts.truncate(mark.pc as usize);
         self.positions.truncate(mark.pc as usize);

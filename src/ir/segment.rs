@@ -153,6 +153,15 @@ impl Segment {
         })
     }
 
+    /// A hash that is the same only if the faults are too.
+    pub fn exact_fingerprint(&self, graph: &Graph) -> u64 {
+        self.events.iter().fold(self.fingerprint(graph), |hash, &(event, _)| match event {
+            Event::Risk(value) => mix(mix(hash, 1), graph.hash(value)),
+            Event::Reach { offset, .. } => mix(mix(hash, 2), offset as u64),
+            _ => mix(hash, 3),
+        })
+    }
+
     /// Whether this can stand in for any segment of the same fingerprint that is no shorter: it
     /// takes only the risks and extra steps that they all must take, and prints nothing that it could
     /// print too late.

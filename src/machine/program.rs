@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Num;
 
-use super::{Control, Effect, Machine, Shape, Spelling};
+use super::{Control, Effect, Expr, Machine, Shape, Spelling};
 use crate::{Error, Result};
 
 /// One instruction of a program. The derived order is the one that breaks ties.
@@ -47,6 +47,25 @@ impl Machine {
             nesting -= usize::from(effect.control == Control::Close);
             effect
         })
+    }
+
+    /// The text of some tokens, which need not be a whole program.
+    pub(crate) fn spell(&self, tokens: impl Iterator<Item = Token>) -> String {
+        let mut text = String::with_capacity(tokens.size_hint().0);
+        for token in tokens {
+            if !text.is_empty() && self.spelling == Spelling::Words {
+                text.push(' ');
+            }
+            match token {
+                Token::Instruction(index) => match self.instructions[usize::from(index)].name.as_str() {
+                    // Copying one byte needs no call.
+                    name if name.len() == 1 => text.push(name.as_bytes()[0].into()),
+                    name => text += name,
+                },
+                Token::Literal(bits) => text += &self.word.decode(bits).to_string(),
+            }
+        }
+        text
     }
 
     /// The token that pushes a word.
@@ -115,6 +134,10 @@ impl Program {
         self.effects().map(|effect| effect.inputs()).max().unwrap_or(0)
     }
 
+    pub(crate) fn names_input(&self, number: usize) -> bool {
+        self.effects().any(|effect| effect.mentions(|expr| *expr == Expr::Input(number)))
+    }
+
     pub(crate) fn tokens(&self) -> &[Token] {
         &self.tokens
     }
@@ -127,18 +150,7 @@ impl Program {
 
 impl Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, &token) in self.tokens.iter().enumerate() {
-            if position > 0 && self.machine.spelling == Spelling::Words {
-                f.write_str(" ")?;
-            }
-            match token {
-                Token::Instruction(index) => {
-                    f.write_str(&self.machine.instructions[usize::from(index)].name)?
-                }
-                Token::Literal(bits) => write!(f, "{}", self.machine.word.decode(bits))?,
-            }
-        }
-        Ok(())
+        f.write_str(&self.machine.spell(self.tokens.iter().copied()))
     }
 }
 

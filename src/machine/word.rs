@@ -47,18 +47,18 @@ pub(crate) enum Op {
 }
 
 /// Expands to one copy of the body for each operation, with the operation as a constant. That way
-/// it is chosen by a single jump, outside any loop in the body.
+/// it is chosen by a single jump, outside any loop in the body. The functions share a copy.
 macro_rules! for_op {
-    ($op:expr, |$constant:ident| $body:expr) => {
-        for_op!($op, $constant, $body; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max
-            Pow Gcd Binomial Sqrt Bits Prime IsPrime Divisors Sigma Totient)
+    ($op:expr, |$known:ident| $body:expr) => {
+        for_op!($op, $known, $body; Add Sub Mul Div Mod And Or Xor Shl Shr Sar Eq Ne Lt Le Min Max)
     };
-    ($op:expr, $constant:ident, $body:expr; $($each:ident)*) => {
+    ($op:expr, $known:ident, $body:expr; $($each:ident)*) => {
         match $op {
             $(Op::$each => {
-                const $constant: Op = Op::$each;
+                let $known = Op::$each;
                 $body
             })*
+            $known => $body,
         }
     };
 }

@@ -36,9 +36,19 @@ pub(crate) struct Model {
 }
 
 impl Model {
+    /// The model of a prior that the user gave, or else of the machine's own.
+    pub fn for_search(prior: Option<&Prior>, machine: Arc<Machine>) -> Result<Self> {
+        let Some(prior) = prior else {
+            let own =
+                Prior::built_in(&machine.defaults.prior).map_err(|error| error.in_file(machine.name()))?;
+            return Self::new(&own, machine, false);
+        };
+        Self::new(prior, machine, true)
+    }
+
     /// An instruction that the prior does not name is treated as the likeliest one of its kind that
     /// the prior does name. If `exacting`, that is allowed for constants only.
-    pub fn new(prior: &Prior, machine: Arc<Machine>, exacting: bool) -> Result<Self> {
+    fn new(prior: &Prior, machine: Arc<Machine>, exacting: bool) -> Result<Self> {
         let count = machine.instructions.len();
         let Some(source) = prior.0.clone() else {
             // Literals lie outside the sum, so that the instructions get the textbook's 1/n.
@@ -115,6 +125,29 @@ impl Model {
         self.rows[0].weights[usize::from(instruction)]
     }
 
+    /// The weight of each instruction in a state, and their total, which may hold that of literals too.
+    #[inline]
+    pub fn weights(&self, state: PriorState) -> (&[u64], u64) {
+        let Row { weights, total } = &self.rows[state.row as usize];
+        (&weights[..weights.len() - 1], *total)
+    }
+
+    /// The instruction that a random word falls on, unless it falls on literals.
+    #[inline]
+    pub fn draw(&self, state: PriorState, random: u64) -> Option<u8> {
+        let scaled = |total: u64| ((u128::from(random) * u128::from(total)) >> 64) as u64;
+        if self.is_uniform() && !self.machine.instructions.is_empty() {
+            return Some(scaled(self.rows[0].total) as u8);
+        }
+        let (weights, total) = self.weights(state);
+        let point = scaled(total);
+        // Counting needs no branch, and a branch on a random number is mispredicted.
+        let count =
+            |(passed, sum): (usize, u64), weight| (passed + usize::from(sum + weight <= point), sum + weight);
+        let passed = weights.iter().fold((0, 0), count).0;
+        (passed < weights.len()).then_some(passed as u8)
+    }
+
     pub fn start(&self) -> PriorState {
         self.in_context(Situation::START, None).unwrap_or(PriorState { row: 0, situation: Situation::START })
     }
@@ -150,6 +183,12 @@ impl Model {
                 .fold(f64::INFINITY, f64::min)
         };
         (0..self.machine.instructions.len()).map(|index| cost_of(rarity(index).log2())).collect()
+    }
+
+    /// The lowest cost of an instruction anywhere.
+    pub fn cheapest(&self) -> Cost {
+        let rarity = |row: &Row| row.total as f64 / row.weights.iter().max().map_or(1.0, |&most| most as f64);
+        cost_of(self.rows.iter().map(rarity).fold(f64::INFINITY, f64::min).log2())
     }
 
     /// The highest cost of an instruction that is possible at all.

@@ -40,6 +40,12 @@ impl Budget {
         Self { c, base, ample, flat }
     }
 
+    /// The same steps for every program in the first phase.
+    pub fn fixed(steps: u64) -> Self {
+        let steps = steps.min(MAX_STEPS);
+        Self { c: u64::MAX, base: steps, ample: steps, flat: Cost::MAX }
+    }
+
     /// The definition.
     pub fn exact(self, probability: &Probability, phase: u32) -> u64 {
         let floor = probability.share(phase, self.base, 1).clamp(self.base, self.ample);

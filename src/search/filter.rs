@@ -51,11 +51,7 @@ impl Walk<'_> {
         for number in (0..self.worker.survivors.len()).take_while(|_| count > 0) {
             let instructions: SmallVec<[u8; 16]> = batch.reversed(self.worker.survivors[number]).collect();
             instructions.iter().rev().fold(node, |node, &instruction| {
-                let edge = node
-                    .edges
-                    .iter()
-                    .find(|edge| edge.instruction == instruction)
-                    .expect("the grammar only grows");
+                let edge = node.edge(instruction).expect("the grammar only grows");
                 self.worker.path.push(self.sweep.problem, edge);
                 self.sweep.grammar.node(edge.to)
             });

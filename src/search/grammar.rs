@@ -100,6 +100,8 @@ pub(super) struct Node {
     pub cheapest: Cost,
     /// For each [`Need`], the least cost of the rest of a program.
     rest: [Cost; 3],
+    /// Whether its edges are known yet.
+    pub is_expanded: bool,
     /// By rising bound.
     pub edges: Vec<Edge>,
     pub batches: Batches,
@@ -109,6 +111,21 @@ impl Node {
     #[inline]
     pub fn rest(&self, need: Need) -> Cost {
         self.rest[need as usize]
+    }
+
+    /// The edge of an instruction that may follow.
+    #[inline]
+    pub fn edge(&self, instruction: u8) -> Option<&Edge> {
+        let is_wanted = |edge: &&Edge| edge.instruction == instruction;
+        // Under a uniform prior, its place is likely to be its number.
+        self.edges
+            .get(usize::from(instruction))
+            .filter(is_wanted)
+            .or_else(|| self.edges.iter().find(is_wanted))
+    }
+
+    pub fn prior(&self) -> PriorState {
+        self.context.prior
     }
 
     pub fn last(&self) -> Option<Token> {
@@ -133,7 +150,8 @@ pub(super) struct Grammar<'a> {
     /// Nodes without edges yet, by the least cost of a program through them.
     frontier: BinaryHeap<Reverse<(Cost, NodeId)>>,
     edges: usize,
-    unwinding: Unwinding,
+    /// `None` if every prefix counts, whether or not a program could end after it.
+    unwinding: Option<Unwinding>,
     redundant: Option<RedundantPairs>,
     /// The mirror image of each instruction, if of two mirrored programs only the first is wanted.
     mirror: Option<Vec<u8>>,
@@ -142,18 +160,29 @@ pub(super) struct Grammar<'a> {
 }
 
 impl<'a> Grammar<'a> {
+    /// The grammar of whole programs.
     pub fn new(problem: &'a Problem, prune: bool, mirror: Option<Vec<u8>>) -> Self {
+        Self {
+            unwinding: Some(Unwinding::new(problem)),
+            redundant: (prune && problem.model.is_memoryless()).then(RedundantPairs::default),
+            mirror: mirror.filter(|_| problem.model.is_uniform()),
+            ..Self::of_prefixes(problem)
+        }
+    }
+
+    /// The grammar of instructions that are drawn on demand, where any prefix may be all that is needed.
+    pub fn of_prefixes(problem: &'a Problem) -> Self {
         let mut grammar = Self {
             problem,
             edges: 0,
-            unwinding: Unwinding::new(problem),
+            unwinding: None,
             nodes: Vec::new(),
             node_ids: FxHashMap::default(),
             sites: Vec::new(),
             site_ids: FxHashMap::default(),
             frontier: BinaryHeap::new(),
-            redundant: (prune && problem.model.is_memoryless()).then(RedundantPairs::default),
-            mirror: mirror.filter(|_| problem.model.is_uniform()),
+            redundant: None,
+            mirror: None,
             limit: 0,
         };
         let shape = grammar.site(Shape::default());
@@ -182,6 +211,17 @@ impl<'a> Grammar<'a> {
 
     pub fn shape(&self, node: &Node) -> &Shape {
         &self.sites[node.context.shape as usize].shape
+    }
+
+    /// Whether an instruction that is drawn outside loops is a closer, and so ends the program.
+    pub fn ends_program(&self, instruction: u8) -> bool {
+        self.machine().instructions[usize::from(instruction)].effect.control == Control::Close
+    }
+
+    /// The weight of all such instructions after a node.
+    pub fn closing_weight(&self, node: &Node) -> u64 {
+        let weights = self.problem.model.weights(node.prior()).0.iter().zip(0..);
+        weights.filter(|&(_, instruction)| self.ends_program(instruction)).map(|(weight, _)| weight).sum()
     }
 
     /// What an edge's instruction does after a node.
@@ -218,7 +258,9 @@ impl<'a> Grammar<'a> {
                 self.expand(id);
             }
         }
-        self.bound_rests();
+        if self.unwinding.is_some() {
+            self.bound_rests();
+        }
         true
     }
 
@@ -238,7 +280,8 @@ impl<'a> Grammar<'a> {
     /// A lower bound on the cost of a program through a node.
     fn least_through(&self, id: NodeId) -> Cost {
         let node = self.node(id);
-        self.unwinding.least(node.depth, node.nesting).saturating_add(node.cheapest)
+        let rest = self.unwinding.as_ref().map_or(0, |unwinding| unwinding.least(node.depth, node.nesting));
+        rest.saturating_add(node.cheapest)
     }
 
     fn site(&mut self, shape: Shape) -> u32 {
@@ -258,7 +301,8 @@ impl<'a> Grammar<'a> {
                 nesting: shape.loops.len() as u16,
                 complete: shape.check_end(&self.problem.machine).is_ok(),
                 cheapest: UNREACHABLE,
-                rest: [UNREACHABLE; 3],
+                rest: [if self.unwinding.is_some() { UNREACHABLE } else { 0 }; 3],
+                is_expanded: false,
                 edges: Vec::new(),
                 batches: Batches::default(),
             });
@@ -279,8 +323,9 @@ impl<'a> Grammar<'a> {
             let (effect, mut next) = (instruction.effect(shape.in_loop()), shape.clone());
             // Loops and values must be put there and taken away again, within the greatest length.
             let fits = next.advance(machine, Token::Instruction(index as u8)).is_ok()
-                && (2 * next.loops.len()).max((2 * next.depth()).saturating_sub(1) / widest)
-                    <= self.problem.max_length;
+                && (self.unwinding.is_none()
+                    || (2 * next.loops.len()).max((2 * next.depth()).saturating_sub(1) / widest)
+                        <= self.problem.max_length);
             let kind = Kind {
                 opens: effect.opens(),
                 closes: effect.control == Control::Close,
@@ -293,7 +338,8 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    fn expand(&mut self, id: NodeId) {
+    /// Gives a node its edges.
+    pub fn expand(&mut self, id: NodeId) {
         let (machine, model) = (self.machine(), &self.problem.model);
         let Node { context, cheapest, .. } = *self.node(id);
         let site = context.shape as usize;
@@ -322,7 +368,8 @@ impl<'a> Grammar<'a> {
                     .filter(|_| kind.closes && self.redundant.is_some())
                     .map(|open| open.opener);
                 let last = Some(instruction).filter(|_| {
-                    self.redundant.is_some() || effect.pops == 0 && cost <= TELLING && !kind.jumps
+                    self.redundant.is_some()
+                        || self.unwinding.is_some() && effect.pops == 0 && cost <= TELLING && !kind.jumps
                 });
                 let to = self.reach(
                     Context {
@@ -333,14 +380,16 @@ impl<'a> Grammar<'a> {
                         closed,
                         lopsided,
                     },
-                    cheapest + cost,
+                    cheapest.saturating_add(cost).min(UNREACHABLE),
                 );
                 edges.push(Edge { instruction, kind, to, cost, bound: cost });
             }
         }
         edges.shrink_to_fit();
+        edges.sort_by_key(|edge| edge.bound);
         self.edges += edges.len();
-        self.nodes[id as usize].edges = edges;
+        let node = &mut self.nodes[id as usize];
+        (node.edges, node.is_expanded) = (edges, true);
     }
 
     /// Finds the cheapest ways to end a program. They are short, so a few rounds settle them.

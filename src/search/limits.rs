@@ -3,20 +3,32 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::Ending;
+use super::{Ending, Options};
 use crate::Cancel;
 
 /// The clock and the user. Once reached, the limits stay reached.
-#[derive(Default)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
+    start: Instant,
     deadline: Option<Instant>,
     cancel: Cancel,
     reached: OnceLock<Ending>,
 }
 
 impl Limits {
-    pub fn new(start: Instant, time: Option<Duration>, cancel: Cancel) -> Self {
-        Self { deadline: time.and_then(|time| start.checked_add(time)), cancel, reached: OnceLock::new() }
+    /// Starts the clock.
+    pub fn new(options: &Options) -> Self {
+        let start = Instant::now();
+        let deadline = options.time.and_then(|time| start.checked_add(time));
+        Self { start, deadline, cancel: options.cancel.clone(), reached: OnceLock::new() }
+    }
+
+    /// Limits for the little work that must follow a search, even one that ran out of time.
+    pub fn without_clock(&self) -> Self {
+        Self { start: self.start, deadline: None, cancel: self.cancel.clone(), reached: OnceLock::new() }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.start.elapsed()
     }
 
     /// Looks at the clock, which takes some 20 ns.

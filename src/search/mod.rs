@@ -2,6 +2,7 @@
 
 mod batch;
 mod budget;
+mod draw;
 mod endless;
 mod evidence;
 mod filter;
@@ -17,6 +18,8 @@ mod scheduler;
 mod seen;
 mod shortcuts;
 mod sketch;
+mod solver;
+mod sum;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,19 +29,16 @@ mod unwinding;
 mod walk;
 mod words;
 
-use std::thread::{self, Scope, ScopedJoinHandle};
-use std::time::Instant;
-
-use self::limits::Limits;
-pub use self::options::{Ending, MAX_LENGTH, MAX_PHASE, Options, Progress, Report, Solution};
-use self::problem::Problem;
-use self::scheduler::Scheduler;
-use self::traits::Traits;
-use crate::error::refuse;
-use crate::{Error, Machine, Result, Task};
-
-/// Enough for a walk, which recurses once for each instruction of a program.
-const STACK_BYTES: usize = MAX_LENGTH << 12;
+pub(crate) use self::draw::{Draw, Drawer};
+pub(crate) use self::limits::Limits;
+pub use self::options::{Ending, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution};
+pub(crate) use self::problem::{Problem, Wanted};
+pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
+pub(crate) use self::shortcuts::{Term, Words, Writer, algebra};
+pub(crate) use self::solver::Solver;
+pub(crate) use self::sum::{Question, Sum, Tally, Weighed, weigh};
+use crate::task::Cases;
+use crate::{Machine, Result, Task};
 
 /// A search for a program of some machine that solves a task.
 pub struct Search {
@@ -49,42 +49,12 @@ pub struct Search {
 impl Search {
     /// Checks that the task, the machine and the options fit each other.
     pub fn new(machine: &Machine, task: &Task, options: Options) -> Result<Self> {
-        if options.max_length > MAX_LENGTH {
-            refuse!("the greatest length of a program is at most {MAX_LENGTH}");
-        }
-        if options.max_phase > MAX_PHASE {
-            refuse!("the last phase is at most {MAX_PHASE}");
-        }
-        Ok(Self { problem: Problem::new(machine, task, &options)?, options })
+        Ok(Self { problem: Problem::new(machine, Cases::new(task, machine)?, &options)?, options })
     }
 
     /// Searches until there is an answer or a limit is reached.
     pub fn run(&self) -> Result<Report> {
-        self.run_observed(&|_| {})
+        let limits = Limits::new(&self.options);
+        on_deep_stack(|| Solver::new(&self.problem, &self.options, &limits).run())
     }
-
-    /// Like [`run`](Self::run), and calls `observer` now and then, from any of the search's threads.
-    pub fn run_observed(&self, observer: &(dyn Fn(Progress) + Sync)) -> Result<Report> {
-        let start = Instant::now();
-        let limits = Limits::new(start, self.options.time, self.options.cancel.clone());
-        let traits = Traits::of(&self.problem.machine);
-        let search = || Scheduler::new(&self.problem, &self.options, &traits, &limits, observer).run(start);
-        thread::scope(|scope| {
-            join(
-                spawn(scope, search)
-                    .map_err(|error| Error::input(format!("cannot start a thread: {error}")))?,
-            )
-        })
-    }
-}
-
-fn spawn<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> T + Send + 'scope,
-) -> std::io::Result<ScopedJoinHandle<'scope, T>> {
-    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)
-}
-
-fn join<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,6 +1,8 @@
 //! What a search is told, and what it tells.
 
+use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{Backend, COMPILE_AFTER, Cancel, Prior, Program};
@@ -39,6 +41,8 @@ pub struct Options {
     pub memory: usize,
     /// Stops the search from another thread.
     pub cancel: Cancel,
+    /// Is told how far the search has come.
+    pub observer: Observer,
 }
 
 impl Default for Options {
@@ -57,14 +61,47 @@ impl Default for Options {
             threads: None,
             memory: 512 << 20,
             cancel: Cancel::default(),
+            observer: Observer::default(),
         }
+    }
+}
+
+impl Options {
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// The grammar is no cache, so a search needs room for it however little memory it is given.
+    pub(super) fn grammar_memory(&self) -> usize {
+        (self.memory / 8).max(64 << 20)
+    }
+}
+
+/// A function that a search calls now and then, from any of its threads. The default does nothing.
+#[derive(Clone, Default)]
+pub struct Observer(Option<Arc<dyn Fn(Progress) + Send + Sync>>);
+
+impl Observer {
+    /// An observer that calls `function`.
+    pub fn new(function: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(function)))
+    }
+
+    pub(crate) fn tell(&self, progress: Progress) {
+        self.0.iter().for_each(|function| function(progress));
+    }
+}
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observer").finish_non_exhaustive()
     }
 }
 
 /// Why a search ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
-    /// It has a solution.
+    /// It has its answer.
     Found,
     /// Its time ran out.
     TimeLimit,
@@ -96,6 +133,8 @@ pub struct Report {
     pub solution: Option<Solution>,
     /// K of the solving phase, or else of the last one that was finished.
     pub phase: u32,
+    /// K of the last phase that was finished.
+    pub finished: u32,
     /// The programs tried, each as often as it was.
     pub candidates: u64,
     /// The time that it took.

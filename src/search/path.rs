@@ -90,6 +90,13 @@ impl Path {
         self.levels.push(level);
     }
 
+    /// Gives the path the cost that its budget is to follow from.
+    #[inline]
+    pub fn reprice(&mut self, cost: Cost) {
+        let length = self.length();
+        self.levels[length].rank.cost = cost;
+    }
+
     #[inline]
     pub fn truncate(&mut self, length: usize) {
         self.levels.truncate(length + 1);

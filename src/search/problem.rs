@@ -4,24 +4,38 @@ use std::cell::Cell;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::Options;
 use super::budget::Budget;
 use super::limits::Limits;
+use super::traits::Traits;
+use super::{MAX_LENGTH, MAX_PHASE, Options};
 use crate::backend::{Engine, Integers, Routine, Run, State, Stop, Streams};
+use crate::error::refuse;
 use crate::machine::{Machine, Token};
 use crate::prior::{Model, Probability};
-use crate::task::{Cases, Task};
-use crate::{Error, Prior, Program, Result};
+use crate::task::Cases;
+use crate::{Error, Program, Result};
 
 /// A task, and everything else that decides its answer.
-pub(super) struct Problem {
+pub(crate) struct Problem {
     /// With just the instructions that are searched.
     pub machine: Arc<Machine>,
+    pub(super) traits: Traits,
     pub cases: Cases,
     pub model: Model,
     /// For the narrow cases, then the wide ones.
-    pub budgets: Vec<Budget>,
+    pub(super) budgets: Vec<Budget>,
     pub max_length: usize,
+    pub wanted: Wanted,
+}
+
+/// Which of the solutions in a phase a search is after.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    /// The likeliest one of the earliest phase.
+    First,
+    LeastKt,
+    /// All that are within so many bits of the likeliest, unless they are pruned.
+    Within(f64),
 }
 
 /// A program that solves the task.
@@ -42,10 +56,19 @@ impl Hit {
         self.probability.bits() + (self.steps.max(1) as f64).log2()
     }
     /// The order of answers: earlier phases first, then likelier programs, then the machine's order.
-    pub fn compare(&self, other: &Self) -> Ordering {
-        (self.phase.cmp(&other.phase))
-            .then_with(|| other.probability.compare(&self.probability))
-            .then_with(|| self.tokens.cmp(&other.tokens))
+    pub fn compare(&self, other: &Self, wanted: Wanted) -> Ordering {
+        let per_step = |hit: &Self| {
+            let mut probability = hit.probability.clone();
+            probability.scale(1, hit.steps.max(1), 0);
+            probability
+        };
+        match wanted {
+            Wanted::First => self.phase.cmp(&other.phase),
+            Wanted::LeastKt => per_step(other).compare(&per_step(self)),
+            Wanted::Within(_) => Ordering::Equal,
+        }
+        .then_with(|| other.probability.compare(&self.probability))
+        .then_with(|| self.tokens.cmp(&other.tokens))
     }
 }
 
@@ -70,11 +93,31 @@ pub(super) struct Expectation<'a, V = u64> {
     limits: &'a Limits,
     matched: bool,
     traffic: Option<&'a Cell<u32>>,
+    sequel: Option<&'a mut Sequel<V>>,
+}
+
+/// What a run prints after the output of its case, where anything is right.
+#[derive(Default)]
+pub(super) struct Sequel<V = u64> {
+    /// A run is over once it has printed this many.
+    pub wanted: usize,
+    /// Beyond what a run has printed, these are left over from other runs.
+    pub values: Vec<V>,
+}
+
+impl<V> Sequel<V> {
+    #[inline]
+    pub fn set(&mut self, place: usize, value: V) {
+        match self.values.get_mut(place) {
+            Some(old) => *old = value,
+            None => self.values.push(value),
+        }
+    }
 }
 
 impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
     pub fn new(inputs: &'a [V], output: &'a [V], prefix: bool, limits: &'a Limits) -> Self {
-        Self { inputs, output, prefix, limits, matched: false, traffic: None }
+        Self { inputs, output, prefix, limits, matched: false, traffic: None, sequel: None }
     }
 
     /// Has `traffic` count the values printed and read.
@@ -82,9 +125,13 @@ impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
         Self { traffic: Some(traffic), ..self }
     }
 
+    pub fn followed_by(self, sequel: &'a mut Sequel<V>) -> Self {
+        Self { sequel: Some(sequel).filter(|sequel| sequel.wanted > 0), ..self }
+    }
+
     /// Whether a program is right that stopped so. It would finish with `depth` values on the stack.
     pub fn is_met(&self, stop: Stop, state: &State<V>, depth: usize) -> bool {
-        let ends_with = |depth| self.output[state.printed..] == *state.stack(depth);
+        let ends_with = |depth| self.output.get(state.printed..) == Some(state.stack(depth));
         match stop {
             Stop::Finished => ends_with(depth),
             Stop::Halted(depth) => ends_with(depth.into()),
@@ -97,6 +144,14 @@ impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
     #[inline]
     fn print(&mut self, earlier: usize, value: V) -> bool {
         self.traffic.inspect(|traffic| traffic.update(|count| count + 1));
+        if let Some(sequel) = &mut self.sequel {
+            let Some(place) = earlier.checked_sub(self.output.len()) else {
+                return self.output[earlier] == value;
+            };
+            sequel.set(place, value);
+            self.matched = place + 1 == sequel.wanted;
+            return !self.matched;
+        }
         let right = self.output.get(earlier) == Some(&value);
         self.matched = right && self.prefix && earlier + 1 == self.output.len();
         right && !self.matched
@@ -115,17 +170,15 @@ impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
 }
 
 impl Problem {
-    pub fn new(machine: &Machine, task: &Task, options: &Options) -> Result<Self> {
-        let cases = Cases::new(task, machine)?;
+    pub fn new(machine: &Machine, cases: Cases, options: &Options) -> Result<Self> {
+        if options.max_length > MAX_LENGTH {
+            refuse!("the greatest length of a program is at most {MAX_LENGTH}");
+        }
+        if options.max_phase > MAX_PHASE {
+            refuse!("the last phase is at most {MAX_PHASE}");
+        }
         let searched = Arc::new(machine.for_inputs(cases.inputs()));
-        let model = match &options.prior {
-            Some(prior) => Model::new(prior, searched.clone(), true)?,
-            None => {
-                let prior = Prior::built_in(&machine.defaults.prior)
-                    .map_err(|error| error.in_file(machine.name()))?;
-                Model::new(&prior, searched.clone(), false)?
-            }
-        };
+        let model = Model::for_search(options.prior.as_ref(), searched.clone())?;
         let c = options.c.unwrap_or(machine.defaults.c).get();
         let min_steps = options.min_steps.unwrap_or(machine.defaults.min_steps);
         let all = cases.narrow.iter().map(Some).chain(cases.wide.iter().map(|_| None));
@@ -133,17 +186,31 @@ impl Problem {
             .enumerate()
             .map(|(place, case)| Budget::new(c, min_steps, place, case, machine.word()))
             .collect();
-        Ok(Self { machine: searched, cases, model, budgets, max_length: options.max_length })
+        Ok(Self {
+            traits: Traits::of(&searched),
+            machine: searched,
+            cases,
+            model,
+            budgets,
+            max_length: options.max_length,
+            wanted: Wanted::First,
+        })
     }
 
-    pub fn expect<'a>(&'a self, case: usize, limits: &'a Limits) -> Expectation<'a> {
+    pub(super) fn expect<'a>(&'a self, case: usize, limits: &'a Limits) -> Expectation<'a> {
         let case = &self.cases.narrow[case];
         Expectation::new(&case.inputs, &case.output, self.cases.prefix, limits)
     }
 
     /// Whether a well-formed program solves the task in a phase, in exact arithmetic. A program that
     /// does also solves it in every later phase. Only reaching the limits can falsify the verdict.
-    pub fn solves(&self, tokens: &[Token], phase: u32, engine: &Engine, limits: &Limits) -> Result<Verdict> {
+    pub(super) fn solves(
+        &self,
+        tokens: &[Token],
+        phase: u32,
+        engine: &Engine,
+        limits: &Limits,
+    ) -> Result<Verdict> {
         let probability = self.model.probability(tokens);
         if tokens.len() > self.max_length || probability.share(phase, 1, 1) == 0 {
             return Ok(Verdict::Excluded);

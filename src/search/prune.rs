@@ -25,7 +25,7 @@ impl Walk<'_> {
     /// Whether the path fails on some case, or a better prefix reaches the same state. The tests are
     /// made only where the subtree is large enough to repay them.
     pub(super) fn is_redundant(&mut self, node: &Node, slack: Cost, batch: Option<&Batch>) -> Result<bool> {
-        let (top, pure) = (*self.worker.path.top(), self.sweep.traits.pure);
+        let (top, pure) = (*self.worker.path.top(), self.sweep.problem.traits.pure);
         // The logarithm of the size of the subtree, and below, of the sizes that repay each test.
         let size =
             batch.map_or((slack - node.rest(Need::Nothing)) / BIT, |batch| (batch.count(slack) + 1).ilog2());
@@ -55,7 +55,7 @@ impl Walk<'_> {
             && self.worker.path.node(sweep.grammar, length).nesting == 1
             && sweep.problem.model.is_memoryless()
             && sweep.trusts_cases
-            && sweep.traits.has_bare_closer;
+            && sweep.problem.traits.has_bare_closer;
         for case in (0..self.carried).take_while(|_| applies) {
             if self.flow(length, case)? != Flow::Skipping {
                 return Ok(false);
@@ -67,7 +67,7 @@ impl Walk<'_> {
     /// Whether some case cannot get through the loop that the path has just opened.
     fn fails_on_entry(&mut self, node: &Node) -> Result<bool> {
         let (sweep, length) = (self.sweep, self.worker.path.length());
-        let counted = sweep.traits.pure && sweep.grammar.shape(node).loops[0].counted;
+        let counted = sweep.problem.traits.pure && sweep.grammar.shape(node).loops[0].counted;
         let spare = sweep.phase_cost().saturating_sub(self.worker.path.cost() + node.rest(Need::Nothing));
         // After an earlier loop, the other cases are too dear to run.
         let cases = if self.worker.path.level(length - 1).anchor == 0 { self.carried } else { 1 };
@@ -100,9 +100,9 @@ impl Walk<'_> {
             }
             let state = self.worker.trail.state(length, case);
             key = state.stack(node.depth.into()).iter().fold(key, |key, &value| mix(key, value));
-            if !self.sweep.traits.pure {
+            if !self.sweep.problem.traits.pure {
                 let shift = state.displacement();
-                let movable = self.sweep.traits.roomy_tape.is_some()
+                let movable = self.sweep.problem.traits.roomy_tape.is_some()
                     && shift.abs() <= MAX_SHIFT
                     && length <= MAX_SHIFTED;
                 let origin = if movable { shift } else { 0 };

@@ -1,249 +1,98 @@
-//! The loop over phases.
+//! The loop over phases, and the threads that a phase is shared out among.
 
-use std::num::NonZeroUsize;
-use std::sync::atomic::AtomicUsize;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
-use super::evidence::explained_bits;
-use super::grammar::Grammar;
 use super::limits::Limits;
-use super::problem::{Hit, Problem};
-use super::seen::Seen;
-use super::shortcuts::Shortcuts;
-use super::sweep::{Findings, Sweep};
-use super::trail::Setting;
-use super::traits::Traits;
-use super::walk::Worker;
-use super::{Ending, Options, Progress, Report, Solution};
-use crate::backend::Engine;
-use crate::prior::{BIT, ROUNDING};
-use crate::{Backend, Program, Result};
-
-/// After a sweep that is quicker than this, the next is not worth a second thread.
-const SHARED_SWEEP: Duration = Duration::from_millis(1);
+use super::{Ending, MAX_LENGTH};
+use crate::prior::Model;
+use crate::{Error, Result};
 
 /// From here on, the phases of a context prior are swept two at a time.
 const PAIRED_PHASES: u32 = 22;
+/// From here on, phases that hardly grow are swept many at a time.
+const STRIDING_PHASES: u32 = 32;
+const STRIDE_BITS: f64 = 1.5;
+/// Enough for a walk, which recurses once for each instruction of a program.
+const STACK_BYTES: usize = MAX_LENGTH << 12;
 
-/// The grammar is no cache, so a search needs room for it however little memory it is given.
-const MIN_GRAMMAR_MEMORY: usize = 64 << 20;
-
-/// How `Options::memory` is shared out, in sixteenths. The rest is for the threads and the process.
-mod share {
-    pub const SHORTCUTS: usize = 6;
-    pub const EQUAL_STATES: usize = 3;
-    pub const BATCHES: usize = 2;
-    pub const COMPILED_KERNELS: usize = 1;
-    pub const LOOPS: usize = 1;
-    pub const GRAMMAR: usize = 2;
+/// What the scheduler learns from a sweep.
+pub(crate) struct Swept {
+    /// Why no further phase is needed, if none is.
+    pub ending: Option<Ending>,
+    /// The work done, in any unit, if it changes no result which phases get a sweep of their own.
+    pub work: Option<u64>,
 }
 
-pub(super) struct Scheduler<'a> {
-    problem: &'a Problem,
-    options: &'a Options,
-    limits: &'a Limits,
-    observer: &'a (dyn Fn(Progress) + Sync),
-    traits: &'a Traits,
-    engine: Engine,
-    tables: Tables<'a>,
-    shortcuts: Option<Shortcuts<'a>>,
-    explained_bits: f64,
-    candidates: u64,
-    /// Of the last sweep: its time, and whether any program ran out of steps.
-    last_sweep: Duration,
-    ran_out: bool,
-}
-
-/// What sweeps keep from one to the next.
-struct Tables<'a> {
-    trusts_cases: bool,
-    grammar: Grammar<'a>,
-    seen: Seen,
-    workers: Vec<Worker>,
-    batch_room: AtomicUsize,
-}
-
-impl<'a> Tables<'a> {
-    fn new(problem: &'a Problem, options: &Options, traits: &Traits, trusts_cases: bool) -> Self {
-        Self {
-            trusts_cases,
-            grammar: Grammar::new(problem, options.prune, traits.mirror.clone().filter(|_| trusts_cases)),
-            seen: Seen::default(),
-            workers: Vec::new(),
-            batch_room: (options.memory / 16 * share::BATCHES).into(),
+/// Calls `sweep` with K of ever later phases. Returns why it stopped, and the last K that was finished.
+///
+/// A phase holds all earlier ones, so one sweep can stand for several: for all that hold the same
+/// programs, and for more where they grow so slowly that repeating costs more than overshooting does.
+pub(crate) fn schedule(
+    model: &Model,
+    max_phase: u32,
+    limits: &Limits,
+    mut sweep: impl FnMut(u32) -> Result<Swept>,
+) -> Result<(Ending, u32)> {
+    let (mut next, mut finished, mut last_work) = (0, 0, 0);
+    loop {
+        let is_paired = model.has_contexts() && next >= PAIRED_PHASES;
+        let phase = if is_paired { next | 1 } else { model.last_alike(next) }.min(max_phase);
+        let Swept { ending, work } = sweep(phase)?;
+        if let Some(ending) = limits.ending() {
+            return Ok((ending, finished));
         }
+        if let Some(ending) = ending.or((phase == max_phase).then_some(Ending::PhaseLimit)) {
+            return Ok((ending, phase));
+        }
+        let growth = work
+            .filter(|_| phase >= STRIDING_PHASES)
+            .map_or(f64::INFINITY, |work| work as f64 / last_work as f64);
+        // As many phases as would make the work grow by `STRIDE_BITS`, at the rate of the last ones.
+        let stride =
+            (f64::from(phase - finished) * STRIDE_BITS / growth.log2().max(STRIDE_BITS / 2.0)) as u32;
+        (finished, next, last_work) = (phase, phase + stride.clamp(1, phase.max(1)), work.unwrap_or(0));
     }
 }
 
-impl<'a> Scheduler<'a> {
-    pub fn new(
-        problem: &'a Problem,
-        options: &'a Options,
-        traits: &'a Traits,
-        limits: &'a Limits,
-        observer: &'a (dyn Fn(Progress) + Sync),
-    ) -> Self {
-        let (word, sixteenth) = (problem.machine.word(), options.memory / 16);
-        let explained_bits = explained_bits(&problem.cases, word);
-        let has_shortcuts = !options.strict && traits.pure;
-        Self {
-            problem,
-            options,
-            limits,
-            observer,
-            traits,
-            engine: Engine::new(
-                word,
-                options.backend,
-                options.compile_after,
-                sixteenth * share::COMPILED_KERNELS,
-            ),
-            tables: Tables::new(problem, options, traits, options.prune && options.compile_after > 0),
-            shortcuts: has_shortcuts.then(|| {
-                Shortcuts::new(problem, traits, limits, explained_bits, sixteenth * share::SHORTCUTS)
-            }),
-            explained_bits,
-            candidates: 0,
-            last_sweep: Duration::ZERO,
-            ran_out: false,
+/// Does the jobs, earliest first, with one thread for each worker. The first thread starts with a `chore`.
+pub(crate) fn share_out<W: Send, J: Sync>(
+    workers: &mut [W],
+    jobs: &[J],
+    limits: &Limits,
+    chore: impl FnOnce() -> Result<()>,
+    work: impl Fn(&mut W, &J) -> Result<()> + Sync,
+) -> Result<()> {
+    let [first, others @ ..] = workers else { return Ok(()) };
+    let (next, abort) = (AtomicUsize::new(0), |_: &Error| limits.reach(Ending::Interrupted));
+    let work = |worker: &mut W| {
+        while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
+            work(worker, job).inspect_err(abort)?;
         }
-    }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let others = others.iter_mut().take(jobs.len());
+        let helpers: Vec<_> = others.filter_map(|worker| spawn(scope, || work(worker)).ok()).collect();
+        let own = chore().inspect_err(abort).and_then(|()| work(first));
+        helpers.into_iter().map(join).fold(own, Result::and)
+    })
+}
 
-    #[cfg(test)]
-    pub fn sabotaged(mut self, sabotage: crate::backend::Sabotage) -> Self {
-        self.engine.sabotage = Some(sabotage);
-        self
-    }
+/// Does some work on a thread whose stack is deep enough for a walk.
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        join(spawn(scope, work).map_err(|error| Error::input(format!("cannot start a thread: {error}")))?)
+    })
+}
 
-    pub fn run(mut self, start: Instant) -> Result<Report> {
-        let (mut next, mut finished) = (0, 0);
-        let (ending, swept) = loop {
-            let phase = self.last_of_sweep(next).min(self.options.max_phase);
-            let swept = self.sweep(phase)?;
-            if let Some(ending) = self.limits.ending() {
-                break (ending, swept);
-            }
-            (finished, next) = (phase, phase + 1);
-            let longest = self.problem.max_length as u64 * u64::from(self.problem.model.dearest() + ROUNDING);
-            if swept.is_some() || self.shortcuts.as_ref().is_some_and(|shortcuts| shortcuts.is_settled(phase))
-            {
-                break (Ending::Found, swept);
-            } else if phase == self.options.max_phase {
-                break (Ending::PhaseLimit, None);
-            } else if !self.ran_out
-                && self.shortcuts.as_ref().is_none_or(|shortcuts| shortcuts.is_past_cheap_phases(phase))
-                && u64::from(phase * BIT) >= longest
-            {
-                break (Ending::Exhausted, None);
-            }
-        };
-        let first_in_order = swept.is_some() && self.limits.ending().is_none();
-        let phase = swept.as_ref().map_or(finished, |hit| hit.phase);
-        let hit = swept.or_else(|| self.shortcuts.take()?.into_best());
-        let mut fallback = self.engine.fallback().map(str::to_owned);
-        if let Some(hit) = hit.as_ref().filter(|_| self.options.backend != Backend::Interpreter) {
-            let judge = self.engine.judge();
-            self.problem.solves(
-                &hit.tokens,
-                hit.phase,
-                &judge,
-                &Limits::new(start, None, self.options.cancel.clone()),
-            )?;
-            fallback = fallback.or(judge.fallback().map(str::to_owned));
-        }
-        Ok(Report {
-            ending: if hit.is_some() && ending != Ending::Interrupted { Ending::Found } else { ending },
-            phase,
-            solution: hit.map(|hit| Solution {
-                bits: hit.probability.bits(),
-                steps: hit.steps,
-                kt: hit.kt(),
-                program: Program::new(self.problem.machine.clone(), hit.tokens),
-                first_in_order,
-                explained_bits: self.explained_bits,
-            }),
-            candidates: self.candidates,
-            elapsed: start.elapsed(),
-            fallback,
-        })
-    }
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> std::io::Result<ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)
+}
 
-    /// A program that solves one phase solves all later ones, and a hit tells which was its first.
-    /// So one sweep can stand for several phases: for all that hold the same programs, and for two
-    /// where phases grow so slowly that repeating the first would cost more than overshooting does.
-    fn last_of_sweep(&self, phase: u32) -> u32 {
-        if self.problem.model.has_contexts() && phase >= PAIRED_PHASES {
-            phase | 1
-        } else {
-            self.problem.model.last_alike(phase)
-        }
-    }
-
-    /// Runs a phase, its shortcuts included, and returns the first solution within it.
-    fn sweep(&mut self, phase: u32) -> Result<Option<Hit>> {
-        let (problem, options, tables, sixteenth) =
-            (self.problem, self.options, &mut self.tables, self.options.memory / 16);
-        let report =
-            |candidates| (self.observer)(Progress { phase, candidates: self.candidates + candidates });
-        report(0);
-        let phases = phase - tables.grammar.limit / BIT;
-        if !tables.grammar.grow(
-            phase * BIT,
-            (sixteenth * share::GRAMMAR).max(MIN_GRAMMAR_MEMORY),
-            self.limits,
-        ) {
-            self.limits.reach(Ending::MemoryLimit);
-            return Ok(None);
-        }
-        *tables.batch_room.get_mut() += tables.grammar.drop_provisional_batches();
-        let threads = if tables.workers.len() <= 1 && self.last_sweep >= SHARED_SWEEP {
-            options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-        } else {
-            tables.workers.len().max(1)
-        };
-        let tape = self.traits.roomy_tape.filter(|_| tables.trusts_cases).or(problem.machine.tape);
-        tables.workers.resize_with(threads, || Worker::new(&problem.machine, tape));
-        if options.prune {
-            let states: usize =
-                tables.workers.iter_mut().map(|worker| std::mem::take(&mut worker.new_states)).sum();
-            tables.seen.reserve(states << phases.min(2), sixteenth * share::EQUAL_STATES);
-        }
-        let setting = Setting {
-            problem,
-            traits: self.traits,
-            grammar: &tables.grammar,
-            engine: &self.engine,
-            limits: self.limits,
-            prunes: options.prune,
-            loop_memory: sixteenth * share::LOOPS / threads,
-            phase: phase.into(),
-        };
-        let sweep = Sweep {
-            setting,
-            seen: &tables.seen,
-            trusts_cases: tables.trusts_cases,
-            batch_room: &tables.batch_room,
-            growth: (3 * BIT).max(if problem.model.is_uniform() { problem.model.dearest() } else { 0 }),
-            findings: Findings::new(phase),
-            report: &report,
-        };
-        let started = Instant::now();
-        let shortcuts = self.shortcuts.as_mut();
-        sweep.run(&mut tables.workers, || {
-            shortcuts.map_or(Ok(()), |shortcuts| shortcuts.advance(phase, &|| sweep.findings.has_hit()))
-        })?;
-        let mut findings = sweep.findings;
-        self.last_sweep = started.elapsed();
-        self.candidates += *findings.candidates.get_mut();
-        self.ran_out = tables
-            .workers
-            .iter_mut()
-            .fold(*findings.ran_out.get_mut(), |any, worker| any | std::mem::take(&mut worker.trail.ran_out));
-        if findings.were_misled() {
-            // A better prefix that only seemed to do the same may have hidden the answer.
-            self.tables = Tables::new(problem, options, self.traits, false);
-            return Ok(self.sweep(phase)?.into_iter().chain(findings.into_best()).min_by(Hit::compare));
-        }
-        Ok(findings.into_best())
-    }
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

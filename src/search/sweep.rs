@@ -4,12 +4,12 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::problem::{Hit, Verdict};
+use super::problem::{Hit, Verdict, Wanted};
 use super::rank::Rank;
+use super::scheduler::share_out;
 use super::seen::Seen;
 use super::trail::Setting;
 use super::walk::{Walk, Worker};
-use super::{Ending, spawn};
 use crate::Result;
 use crate::backend::Stop;
 use crate::machine::Token;
@@ -42,7 +42,8 @@ pub(super) struct Findings {
     /// Under a uniform prior, a hit that no later program of its length can beat: the high bits of
     /// its order, and its length in the low sixteen.
     leader: AtomicU64,
-    best: Mutex<Option<Hit>>,
+    /// The best comes first.
+    hits: Mutex<Vec<Hit>>,
     /// Whether a program was right as a walk saw it, but wrong on another case or on the real tape.
     misled: AtomicBool,
     /// Whether the definition found a program short of steps.
@@ -55,7 +56,7 @@ impl Findings {
         Self {
             limit: (phase * BIT).into(),
             leader: u64::MAX.into(),
-            best: Mutex::default(),
+            hits: Mutex::default(),
             misled: false.into(),
             ran_out: false.into(),
             candidates: 0.into(),
@@ -63,15 +64,15 @@ impl Findings {
     }
 
     pub fn has_hit(&self) -> bool {
-        self.best.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+        !self.hits.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
     pub fn were_misled(&self) -> bool {
         self.misled.load(Relaxed)
     }
 
-    pub fn into_best(self) -> Option<Hit> {
-        self.best.into_inner().unwrap_or_else(PoisonError::into_inner)
+    pub fn into_hits(self) -> Vec<Hit> {
+        self.hits.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -100,18 +101,7 @@ impl Sweep<'_> {
         match self.problem.solves(tokens, self.phase.load(Relaxed), self.engine, self.limits)? {
             Verdict::Solves(hit) => {
                 self.distrust_if(hit.slowest_case >= carried);
-                // A less likely program wins only by solving in an earlier phase.
-                let limit =
-                    (cost_of(hit.probability.bits()) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT);
-                let mut best = findings.best.lock().unwrap_or_else(PoisonError::into_inner);
-                if best.as_ref().is_none_or(|best| hit.compare(best).is_lt()) {
-                    self.phase.fetch_min(hit.phase, Relaxed);
-                    findings.limit.fetch_min(limit, Relaxed);
-                    if self.problem.model.is_uniform() {
-                        self.lead_with(&hit);
-                    }
-                    *best = Some(hit);
-                }
+                self.keep(hit);
             }
             Verdict::Fails { case, stop } => {
                 findings.ran_out.fetch_or(stop == Stop::OutOfSteps, Relaxed);
@@ -120,6 +110,31 @@ impl Sweep<'_> {
             Verdict::Excluded => {}
         }
         Ok(())
+    }
+
+    fn keep(&self, hit: Hit) {
+        let (wanted, bits) = (self.problem.wanted, hit.probability.bits());
+        let limit = match wanted {
+            // A less likely program wins only by solving in an earlier phase.
+            Wanted::First => (cost_of(bits) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT),
+            Wanted::LeastKt => cost_of(hit.kt()) + ROUNDING,
+            Wanted::Within(margin) => cost_of(bits + margin),
+        };
+        let mut hits = self.findings.hits.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_best = hits.first().is_none_or(|best| hit.compare(best, wanted).is_lt());
+        if is_best {
+            self.findings.limit.fetch_min(limit, Relaxed);
+        }
+        if let Wanted::Within(_) = wanted {
+            let place = if is_best { 0 } else { hits.len() };
+            hits.insert(place, hit);
+        } else if is_best {
+            self.phase.fetch_min(hit.phase, Relaxed);
+            if wanted == Wanted::First && self.problem.model.is_uniform() {
+                self.lead_with(&hit);
+            }
+            *hits = vec![hit];
+        }
     }
 
     /// Ends the sweep if a program has shown that walks do not see all that tells prefixes apart.
@@ -150,20 +165,6 @@ impl Sweep<'_> {
         let mut jobs = Walk::new(self, first).top(split)?;
         // The largest go first, so that the threads finish together.
         jobs.sort_by_key(|job| job.cost);
-        let next = AtomicUsize::new(0);
-        let work = |worker: &mut Worker| {
-            let mut walk = Walk::new(self, worker);
-            while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
-                walk.job(job).inspect_err(|_| self.limits.reach(Ending::Interrupted))?;
-            }
-            Ok(())
-        };
-        std::thread::scope(|scope| {
-            let helpers: Vec<_> =
-                others.iter_mut().filter_map(|worker| spawn(scope, || work(worker)).ok()).collect();
-            let own =
-                chore().inspect_err(|_| self.limits.reach(Ending::Interrupted)).and_then(|()| work(first));
-            helpers.into_iter().map(super::join).fold(own, Result::and)
-        })
+        share_out(workers, &jobs, self.limits, chore, |worker, job| Walk::new(self, worker).job(job))
     }
 }

@@ -1,15 +1,13 @@
 //! Tests that need to reach inside: a JIT that is wrong or missing, and the proofs of non-halting.
 
 use std::cell::Cell;
-use std::time::Instant;
 
 use fastrand::Rng;
 
 use super::endless::Cycles;
 use super::limits::Limits;
 use super::problem::Expectation;
-use super::scheduler::Scheduler;
-use super::traits::Traits;
+use super::solver::Solver;
 use super::{Options, Report, Search};
 use crate::backend::{Run, Sabotage, State, Stop};
 use crate::ir::{Code, Inst};
@@ -19,10 +17,7 @@ use crate::{Backend, Error, Machine, Program, Result, Task};
 fn sabotaged(task: &Task, options: Options, sabotage: Sabotage) -> Result<Report> {
     let search =
         Search::new(&Machine::built_in("int")?, task, Options { strict: true, time: None, ..options })?;
-    let (traits, limits) = (Traits::of(&search.problem.machine), Limits::default());
-    Scheduler::new(&search.problem, &search.options, &traits, &limits, &|_| {})
-        .sabotaged(sabotage)
-        .run(Instant::now())
+    Solver::new(&search.problem, &search.options, &Limits::new(&search.options)).sabotaged(sabotage).run()
 }
 
 fn multiply_by_adding(code: &mut Code) -> std::result::Result<(), String> {
@@ -78,8 +73,12 @@ fn without_a_jit_the_interpreter_stands_in_and_says_so() {
 /// Runs random programs under watch. One that is stopped must not halt or print when it runs on.
 fn proofs_hold(machine: &str, words: &[&str]) {
     let machine = Machine::built_in(machine).unwrap();
-    let (mut rng, mut cycles, limits, mut proved) =
-        (Rng::with_seed(7), Cycles::new(&machine), Limits::default(), 0);
+    let (mut rng, mut cycles, limits, mut proved) = (
+        Rng::with_seed(7),
+        Cycles::new(&machine),
+        Limits::new(&Options { time: None, ..Options::default() }),
+        0,
+    );
     for _ in 0..200_000 {
         let text: Vec<_> = (0..rng.usize(3..16)).map(|_| words[rng.usize(..words.len())]).collect();
         let Ok(program) = Program::parse(&machine, &text.join(" ")) else { continue };

@@ -7,9 +7,9 @@ use super::grammar::Grammar;
 use super::grammar::Need;
 use super::limits::Limits;
 use super::path::Path;
-use super::problem::{Expectation, Problem};
+use super::problem::{Expectation, Problem, Sequel};
 use super::routines::Routines;
-use super::traits::Traits;
+
 use crate::Result;
 use crate::backend::Engine;
 use crate::backend::{Run, State, Stop};
@@ -29,7 +29,7 @@ const UNWATCHED_STEPS: u64 = 256;
 /// All that runs depend on, besides the path.
 pub(super) struct Setting<'a> {
     pub problem: &'a Problem,
-    pub traits: &'a Traits,
+
     pub grammar: &'a Grammar<'a>,
     pub engine: &'a Engine,
     pub limits: &'a Limits,
@@ -64,6 +64,8 @@ pub(super) enum Flow {
 struct Point {
     stamp: u64,
     flow: Flow,
+    /// How the run for this level ended. A level that control did not reach has none.
+    stop: Option<Stop>,
     state: State,
 }
 
@@ -79,7 +81,8 @@ pub(super) struct Trail {
     /// Whether any run has failed for want of steps.
     pub ran_out: bool,
     /// The steps of all runs.
-    pub steps: u64,
+    steps: u64,
+    pub sequel: Sequel,
 }
 
 impl Trail {
@@ -93,7 +96,19 @@ impl Trail {
             routines: Routines::default(),
             ran_out: false,
             steps: 0,
+            sequel: Sequel::default(),
         }
+    }
+
+    /// The steps of all runs, in the time that one visit to a program takes.
+    pub fn work(&self) -> u64 {
+        self.steps / 16
+    }
+
+    /// How the run ended that a level's flow has just been asked for, if control reached the level.
+    #[inline]
+    pub fn stop(&self, level: usize, case: usize) -> Option<Stop> {
+        self.points[case][level].stop
     }
 
     /// The state at a level whose flow has just been asked for, and is `Running` or `Skipping` from there.
@@ -120,13 +135,14 @@ impl Trail {
         }
         let closes = path.level(level).edge.kind.closes;
         let from = if closes { path.level(level - 1).opener - 1 } else { level - 1 };
-        let mut flow = self.flow(setting, path, from, case)?;
+        let (mut flow, mut stop) = (self.flow(setting, path, from, case)?, None);
         if flow == Flow::Running {
             self.extend_code(setting, path, level);
-            flow = self.run(setting, path, from, level, case)?;
+            let outcome = self.run(setting, path, from, level, case)?;
+            (flow, stop) = (outcome.0, Some(outcome.1));
         }
         let point = &mut self.points[case][level];
-        (point.stamp, point.flow) = (path.level(level).stamp, flow);
+        (point.stamp, point.flow, point.stop) = (path.level(level).stamp, flow, stop);
         Ok(flow)
     }
 
@@ -137,6 +153,7 @@ impl Trail {
         let fresh = || Point {
             stamp: 0,
             flow: Flow::Running,
+            stop: None,
             state: State::new(tape, WINDOW, &setting.problem.cases.narrow[case].inputs),
         };
         self.points[case].resize_with(level + 1, fresh);
@@ -163,44 +180,60 @@ impl Trail {
         }
     }
 
-    fn run(&mut self, setting: &Setting, path: &Path, from: usize, to: usize, case: usize) -> Result<Flow> {
+    fn run(
+        &mut self,
+        setting: &Setting,
+        path: &Path,
+        from: usize,
+        to: usize,
+        case: usize,
+    ) -> Result<(Flow, Stop)> {
         let (problem, grammar) = (setting.problem, setting.grammar);
-        let (before, after) = (path.node(grammar, from), path.node(grammar, to));
+        let after = path.node(grammar, to);
         let slack = setting.phase_cost().saturating_sub(path.level(to).rank.cost + after.rest(Need::Nothing));
         let budget = problem.budgets[case].at_most(slack);
         let (earlier, later) = self.points[case].split_at_mut(to);
         let (start, state) = (&earlier[from].state, &mut later[0].state);
         let traffic = Default::default();
-        let mut expectation = problem.expect(case, setting.limits).counting(&traffic);
+        let mut expectation =
+            problem.expect(case, setting.limits).counting(&traffic).followed_by(&mut self.sequel);
         let is_loop = to - from > 1;
-        let watches = is_loop && setting.prunes && (budget > UNWATCHED_STEPS || !setting.traits.pure);
-        let mut interpret = |run: Run, state: &mut State, expectation: &mut Expectation| {
-            let mut wider = 0;
-            loop {
-                state.copy_from(start, before.depth.into());
-                state.widen(wider);
-                let stop = if watches {
-                    let depth = (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
-                    run.interpret(
-                        problem.machine.word(),
-                        state,
-                        expectation,
-                        &mut self.cycles.watch(&traffic, depth.into()),
-                    )
-                } else {
-                    run.interpret(problem.machine.word(), state, expectation, &mut ())
-                };
-                if stop != Stop::Outgrown {
-                    return stop;
+        let watches = is_loop && setting.prunes && (budget > UNWATCHED_STEPS || !setting.problem.traits.pure);
+        let mut interpret =
+            |run: Run, from_level: usize, state: &mut State, expectation: &mut Expectation| {
+                let mut wider = 0;
+                loop {
+                    state.copy_from(&earlier[from_level].state, path.node(grammar, from_level).depth.into());
+                    state.widen(wider);
+                    let stop = if watches {
+                        let depth =
+                            (from..to).map(|level| path.node(grammar, level).depth).max().unwrap_or(0);
+                        run.interpret(
+                            problem.machine.word(),
+                            state,
+                            expectation,
+                            &mut self.cycles.watch(&traffic, depth.into()),
+                        )
+                    } else {
+                        run.interpret(problem.machine.word(), state, expectation, &mut ())
+                    };
+                    if stop != Stop::Outgrown {
+                        return stop;
+                    }
+                    // Watching takes time in proportion to the window, and running again is dearer otherwise.
+                    wider = (2 * state.width()).max(if watches { 0 } else { 32 * WINDOW });
                 }
-                wider = 2 * state.width();
-            }
-        };
+            };
         // A loop starts again with more effort each time that it outlasts a stage.
         let stage = |steps: u64| budget.min(start.steps + steps);
         let first = if is_loop { stage(STEPS_AS_WRITTEN) } else { budget };
+        // The first pass need not be made again, if the path has made it.
+        let has_passed =
+            earlier[to - 1].stamp == path.level(to - 1).stamp && earlier[to - 1].flow == Flow::Running;
+        let resume = if has_passed { to - 1 } else { from };
         let mut stop = interpret(
-            Run { code: &self.code, from: self.marks[from].1, to: self.marks[to].1, budget: first },
+            Run { code: &self.code, from: self.marks[resume].1, to: self.marks[to].1, budget: first },
+            resume,
             state,
             &mut expectation,
         );
@@ -208,7 +241,7 @@ impl Trail {
             let routine = self.routines.get(grammar, path, from, to, setting.loop_memory);
             let second = if watches { stage(WATCHED_STEPS) } else { first };
             if watches {
-                stop = interpret(Run::whole(&routine.code, second), state, &mut expectation);
+                stop = interpret(Run::whole(&routine.code, second), from, state, &mut expectation);
             }
             if stop == Stop::OutOfSteps && second < budget {
                 stop = setting.engine.run(routine, start, state, budget, &mut expectation)?;
@@ -216,11 +249,12 @@ impl Trail {
         }
         self.steps += state.steps.saturating_sub(start.steps);
         self.ran_out |= stop == Stop::OutOfSteps;
-        Ok(match stop {
+        let flow = match stop {
             Stop::Finished => Flow::Running,
             Stop::Skipped => Flow::Skipping,
             _ if expectation.is_met(stop, state, 0) => Flow::Succeeded,
             _ => Flow::Failed,
-        })
+        };
+        Ok((flow, stop))
     }
 }

@@ -171,7 +171,7 @@ impl<'a> Walk<'a> {
         let is_telling = match node.nesting {
             0 => true,
             1 if top.edge.kind.opens => true,
-            _ => !sweep.traits.pure || top.edge.kind.closes && spare > 3 * BIT,
+            _ => !sweep.problem.traits.pure || top.edge.kind.closes && spare > 3 * BIT,
         };
         let mut level = self.worker.path.length();
         match is_telling.then(|| self.flow(level, 0)).transpose()? {
@@ -182,7 +182,7 @@ impl<'a> Walk<'a> {
                     level = self.worker.path.level(level).opener - 1;
                 }
                 let (state, case) = (self.worker.trail.state(level, 0), &sweep.problem.cases.narrow[0]);
-                if case.output.len() - state.printed > usize::from(sweep.traits.has_stack)
+                if case.output.len() - state.printed > usize::from(sweep.problem.traits.has_stack)
                     && !top.may_print_again
                 {
                     *need = Need::Print;
@@ -198,7 +198,7 @@ impl<'a> Walk<'a> {
     }
 
     fn has_batches(&self) -> bool {
-        self.sweep.traits.pure && !self.sweep.engine.compiles_everything()
+        self.sweep.problem.traits.pure && !self.sweep.engine.compiles_everything()
     }
 
     fn batch(&self, node: &'a Node, slack: Cost) -> Option<&'a Batch> {

@@ -60,7 +60,7 @@ fn is_digits(text: &str) -> bool {
 }
 
 /// `1,000` and `1.000` each mean a thousand in some countries and one in others.
-fn is_grouped(cell: &str) -> bool {
+pub(super) fn is_grouped(cell: &str) -> bool {
     let mut groups = cell.trim_start_matches(SIGNS).split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
     let first = groups.next().unwrap_or_default();
     (1..=3).contains(&first.len())

@@ -5,12 +5,14 @@
 
 mod cell;
 mod records;
+mod terms;
 
 use num_bigint::BigInt;
 use rustc_hash::FxHashSet;
 
 use self::cell::{is_number, quoted};
 use self::records::Record;
+pub use self::terms::{Terms, parse_symbols};
 use crate::error::refuse;
 use crate::{Error, Result};
 

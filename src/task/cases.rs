@@ -1,5 +1,7 @@
 //! A task in the words of one machine.
 
+use num_bigint::BigInt;
+
 use super::order::sort;
 use super::{Example, Task};
 use crate::error::refuse;
@@ -52,23 +54,33 @@ impl Cases {
         if narrow.is_empty() {
             refuse!("a search needs at least one example whose values fit in 64 bits");
         }
-        if let Some(&impossible) = narrow
-            .iter()
-            .flat_map(|case| &case.output)
-            .find(|&&bits| machine.prints && !machine.may_output(bits))
-        {
-            refuse!(
-                "{} cannot be printed with these instructions of `{}`",
-                word.decode(impossible),
-                machine.name()
-            );
+        if machine.prints {
+            narrow.iter().try_for_each(|case| check_printable(&case.output, machine))?;
         }
         sort(&mut narrow, word);
         Ok(Self { narrow, wide, prefix: task.prefix })
     }
 
+    /// The one case of a string that the output must start with. It may be empty.
+    pub fn of_string(symbols: &[BigInt], machine: &Machine) -> Result<Self> {
+        let output = symbols.iter().map(|symbol| machine.word().fit(symbol)).collect::<Result<Vec<_>>>()?;
+        check_printable(&output, machine)?;
+        Ok(Self { narrow: vec![Case { inputs: Vec::new(), output }], wide: Vec::new(), prefix: true })
+    }
+
     pub fn inputs(&self) -> usize {
         self.narrow[0].inputs.len()
+    }
+}
+
+fn check_printable(output: &[u64], machine: &Machine) -> Result<()> {
+    match output.iter().find(|&&bits| !machine.may_output(bits)) {
+        Some(&bits) => refuse!(
+            "{} cannot be printed with these instructions of `{}`",
+            machine.word().decode(bits),
+            machine.name()
+        ),
+        None => Ok(()),
     }
 }
 

@@ -65,7 +65,8 @@ fn entry(sweep: &Sweep, node: &Node, graph: &mut Graph) -> Segment {
     let shape = sweep.grammar.shape(node);
     let mut segment = Segment::at(graph, shape);
     let last = node.last().map(|token| sweep.problem.machine.effect(token, shape.in_loop()));
-    let Some(effect) = last.filter(|effect| effect.control == Control::Next && sweep.traits.plain_everywhere)
+    let Some(effect) =
+        last.filter(|effect| effect.control == Control::Next && sweep.problem.traits.plain_everywhere)
     else {
         return segment;
     };

@@ -6,7 +6,7 @@ use num_traits::{Signed, Zero};
 
 /// A basis of the integer vectors that every row annihilates. Vector k ends, in a positive entry,
 /// at the k-th column that depends on those before it.
-pub(super) fn null_space(rows: impl IntoIterator<Item = Vec<BigInt>>, columns: usize) -> Vec<Vec<BigInt>> {
+pub(crate) fn null_space(rows: impl IntoIterator<Item = Vec<BigInt>>, columns: usize) -> Vec<Vec<BigInt>> {
     let mut basis: Vec<Vec<BigInt>> =
         (0..columns).map(|own| (0..columns).map(|column| (column == own).into()).collect()).collect();
     for row in rows {
@@ -31,12 +31,15 @@ pub(super) fn null_space(rows: impl IntoIterator<Item = Vec<BigInt>>, columns: u
 
 /// Integers with `d * last = Σ c_k * column_k` on every row and `d > 0`, as the c_k and d. It uses
 /// no column that depends on earlier ones.
-pub(super) fn express_last(
+pub(crate) fn express_last(
     rows: impl IntoIterator<Item = Vec<BigInt>>,
     columns: usize,
 ) -> Option<(Vec<BigInt>, BigInt)> {
     let rows: Vec<_> = rows.into_iter().collect();
-    if !is_singular(rows.iter().map(|row| row.iter().map(residue).collect()), columns) {
+    // The columns are dependent as residues if they are as integers.
+    let mut echelon = Echelon::default();
+    if rows.iter().filter_map(|row| echelon.add(row.iter().map(residue).collect())).nth(columns - 1).is_some()
+    {
         return None;
     }
     let mut relation = null_space(rows, columns).pop()?;
@@ -45,33 +48,34 @@ pub(super) fn express_last(
 }
 
 /// Arithmetic modulo this prime stands in for the rationals where a quick test must come first.
-pub(super) const PRIME: u64 = (1 << 31) - 1;
+pub(crate) const PRIME: u64 = (1 << 31) - 1;
 
-pub(super) fn residue(value: &BigInt) -> u64 {
+pub(crate) fn residue(value: &BigInt) -> u64 {
     value.mod_floor(&PRIME.into()).try_into().expect("it is below the prime")
 }
 
-pub(super) fn reciprocal(value: u64) -> u64 {
+pub(crate) fn reciprocal(value: u64) -> u64 {
     (0..31).rev().fold(1, |power, bit| {
         let square = power * power % PRIME;
         if (PRIME - 2) >> bit & 1 == 1 { square * value % PRIME } else { square }
     })
 }
 
-/// Whether the columns of a matrix of residues are dependent, as they are if those of the integers are.
-fn is_singular(rows: impl IntoIterator<Item = Vec<u64>>, columns: usize) -> bool {
-    let mut pivots: Vec<(usize, Vec<u64>)> = Vec::new();
-    for mut row in rows {
-        for (column, pivot) in &pivots {
+/// Rows of residues, reduced as they come.
+#[derive(Default)]
+pub(crate) struct Echelon(Vec<(usize, Vec<u64>)>);
+
+impl Echelon {
+    /// Returns the first column in which the row adds to the earlier ones, if it does.
+    pub fn add(&mut self, mut row: Vec<u64>) -> Option<usize> {
+        for (column, pivot) in &self.0 {
             let factor = PRIME - row[*column];
-            for (entry, own) in row.iter_mut().zip(pivot) {
+            for (entry, own) in row.iter_mut().zip(pivot).filter(|_| factor != PRIME) {
                 *entry = (*entry * pivot[*column] + own * factor) % PRIME;
             }
         }
-        pivots.extend(row.iter().position(|&entry| entry != 0).map(|column| (column, row)));
-        if pivots.len() == columns {
-            return false;
-        }
+        let column = row.iter().position(|&entry| entry != 0)?;
+        self.0.push((column, row));
+        Some(column)
     }
-    true
 }

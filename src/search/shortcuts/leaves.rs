@@ -14,15 +14,11 @@ use crate::search::limits::Limits;
 use crate::search::path::Path;
 use crate::search::problem::Problem;
 use crate::search::trail::{Flow, Setting, Trail};
-use crate::search::traits::Traits;
 
 /// The sizes of a constant that the outputs suggest, of a round one, and of any of two digits.
 const SUGGESTED: usize = 6;
 const ROUND: usize = 8;
 const SMALL: usize = 10;
-/// Running this many steps takes as long as evaluating one expression does.
-const STEPS_PER_WORK: u64 = 16;
-
 /// No loop of more bits or instructions is worth a place among the leaves.
 const MAX_BITS: u32 = 48;
 const MAX_LENGTH: usize = 32;
@@ -99,14 +95,14 @@ impl<'a> Loops<'a> {
 
     /// In the bank's unit.
     pub fn work(&self) -> u64 {
-        4 * self.visits + self.trail.steps / STEPS_PER_WORK
+        4 * self.visits + self.trail.work()
     }
 
     /// Goes on by one bit. Hands over the programs that finish on every row of the sample.
     pub fn next(
         &mut self,
         places: &[usize],
-        traits: &Traits,
+
         limits: &Limits,
         found: &mut dyn FnMut(Words, Values),
     ) -> Result<()> {
@@ -120,7 +116,6 @@ impl<'a> Loops<'a> {
         // A few bits to spare give each program the full floor on the first case.
         let setting = Setting {
             problem,
-            traits,
             grammar,
             engine,
             limits,

@@ -3,7 +3,7 @@
 //! They only propose. The definition judges each proposal, and the data must pay for it. How much
 //! they do in a phase is counted in work and not in time, so they are deterministic too.
 
-mod algebra;
+pub(crate) mod algebra;
 mod bank;
 mod constants;
 mod fields;
@@ -25,10 +25,10 @@ use self::linear::Pairs;
 use self::referee::Referee;
 use self::sample::{MAX_ROWS, Sample, Values};
 use self::unions::{Bounds, Choices};
-use self::writer::{Words, Writer};
+pub(crate) use self::writer::{Term, Words, Writer};
 use super::limits::Limits;
 use super::problem::{Hit, Problem};
-use super::traits::Traits;
+
 use crate::Result;
 
 /// Phases up to this pace take a few milliseconds, and are all run before a proposal is accepted.
@@ -43,7 +43,7 @@ const MAX_SIZE: usize = 96;
 
 pub(super) struct Shortcuts<'a> {
     problem: &'a Problem,
-    traits: &'a Traits,
+
     limits: &'a Limits,
     memory: usize,
     referee: Referee<'a>,
@@ -69,17 +69,10 @@ struct Meeting<'a> {
 }
 
 impl<'a> Shortcuts<'a> {
-    pub fn new(
-        problem: &'a Problem,
-        traits: &'a Traits,
-        limits: &'a Limits,
-        explained_bits: f64,
-        memory: usize,
-    ) -> Self {
+    pub fn new(problem: &'a Problem, limits: &'a Limits, explained_bits: f64, memory: usize) -> Self {
         let referee = Referee::new(problem, limits, explained_bits);
         Self {
             problem,
-            traits,
             limits,
             memory,
             referee,
@@ -108,7 +101,7 @@ impl<'a> Shortcuts<'a> {
             if self.earlier_work + search.work() >= quota || search.bank.size() == MAX_SIZE {
                 break;
             }
-            search.grow(self.traits, self.limits, &mut self.referee, &stop)?;
+            search.grow(self.limits, &mut self.referee, &stop)?;
             let places = &search.bank.sample.places;
             let refuting = self.referee.take_refutations().into_iter().find(|case| !places.contains(case));
             if let Some(case) = refuting.filter(|_| places.len() < MAX_ROWS && self.referee.best().is_none())
@@ -137,8 +130,13 @@ impl<'a> Shortcuts<'a> {
         self.pace(phase) >= CHEAP + LONGER
     }
 
-    pub fn into_best(self) -> Option<Hit> {
-        self.referee.best().cloned()
+    pub fn best(&self) -> Option<&Hit> {
+        self.referee.best()
+    }
+
+    /// Every proposal that solved the task, if the problem wants more than one.
+    pub fn kept(&self) -> &[Hit] {
+        &self.referee.kept
     }
 
     /// The phase in which a context prior takes as long. Other priors waste bits on ill-formed programs.
@@ -180,13 +178,7 @@ impl<'a> Meeting<'a> {
     }
 
     /// Goes on by one size.
-    fn grow(
-        &mut self,
-        traits: &Traits,
-        limits: &Limits,
-        referee: &mut Referee,
-        stop: &dyn Fn() -> bool,
-    ) -> Result<()> {
+    fn grow(&mut self, limits: &Limits, referee: &mut Referee, stop: &dyn Fn() -> bool) -> Result<()> {
         let size = self.bank.size() + 1;
         let Self { bank, atoms, loops, inverse, constants, pairs, bounds, choices } = self;
 
@@ -215,8 +207,7 @@ impl<'a> Meeting<'a> {
             && !stop()
         {
             let places = bank.sample.places.clone();
-            loops
-                .next(&places, traits, limits, &mut |words, values| bank.add_leaf(words, values, observe))?;
+            loops.next(&places, limits, &mut |words, values| bank.add_leaf(words, values, observe))?;
         }
         bank.grow(observe, stop);
         if !stop() {

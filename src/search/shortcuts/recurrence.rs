@@ -86,11 +86,8 @@ fn fit(terms: &[BigInt], order: usize, [factor, addend, divisor]: [usize; 3]) ->
 impl Recurrence {
     /// The stack holds the latest terms, and the oldest of them is the result.
     fn write(&self, writer: Writer, first: &BigInt, starts: &[BigInt]) -> Option<Words> {
-        let polynomial = |coefficients: &[BigInt]| -> Option<Term> {
-            let monomials: Vec<_> =
-                coefficients.iter().cloned().zip((0..).map(|exponent| vec![exponent])).collect();
-            writer.polynomial(&monomials, &[writer.leaf(Expr::Index(0))?])
-        };
+        let pass = writer.leaf(Expr::Index(0))?;
+        let polynomial = |coefficients: &[BigInt]| writer.polynomial_in(coefficients, &pass);
         // These two act on the top of the stack, and on the two top values.
         let multiply = |factor: Term| -> Option<Words> {
             if factor.1.is_none() && factor.0.is_one() {

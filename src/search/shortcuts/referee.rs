@@ -5,7 +5,7 @@ use crate::backend::Engine;
 use crate::machine::Shape;
 use crate::prior::BIT;
 use crate::search::limits::Limits;
-use crate::search::problem::{Hit, Problem, Verdict};
+use crate::search::problem::{Hit, Problem, Verdict, Wanted};
 use crate::{Error, Result};
 
 /// A proposal that the data pays for by less than this is doubtful.
@@ -23,6 +23,8 @@ pub(super) struct Referee<'a> {
     pub explained_bits: f64,
     /// The solution of the least Kt, and whether it is of a kind that can fit a row by an exception.
     best: Option<(Hit, bool)>,
+    /// Every solution, if the problem wants more than one.
+    pub kept: Vec<Hit>,
     doubting: bool,
     improved: bool,
     refutations: Vec<usize>,
@@ -38,6 +40,7 @@ impl<'a> Referee<'a> {
             engine,
             explained_bits,
             best: None,
+            kept: Vec::new(),
             doubting: false,
             improved: false,
             refutations: Vec::new(),
@@ -75,13 +78,24 @@ impl<'a> Referee<'a> {
         let bits = self.problem.model.probability(&words).bits();
         // A lone constant is the data spelled out, so it never costs more than the data does.
         let paid_for = bits <= self.explained_bits || words.len() == 1 && bits.is_finite();
-        if !paid_for || self.best().is_some_and(|best| best.kt() <= bits) {
+        let is_outdone = |best: &Hit| match self.problem.wanted {
+            Wanted::Within(margin) => {
+                best.probability.bits() + margin <= bits || self.kept.iter().any(|hit| hit.tokens == words)
+            }
+            _ => best.kt() <= bits,
+        };
+        if !paid_for || self.best().is_some_and(is_outdone) {
             return;
         }
         let phase = bits as u32 + self.problem.budgets[0].slack_for(STEPS) / BIT + 2;
         match self.problem.solves(&words, phase, &self.engine, self.limits) {
-            Ok(Verdict::Solves(hit)) if self.best().is_none_or(|best| hit.kt() < best.kt()) => {
-                (self.best, self.improved) = (Some((hit, self.doubting)), true)
+            Ok(Verdict::Solves(hit)) => {
+                if let Wanted::Within(_) = self.problem.wanted {
+                    self.kept.push(hit.clone());
+                }
+                if self.best().is_none_or(|best| hit.kt() < best.kt()) {
+                    (self.best, self.improved) = (Some((hit, self.doubting)), true);
+                }
             }
             Ok(Verdict::Fails { case, .. }) if case < self.problem.cases.narrow.len() => {
                 self.refutations.push(case)

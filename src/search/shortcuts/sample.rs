@@ -157,9 +157,9 @@ vectorised! {
     /// Applies an operation to each row. Returns the hash of the result, unless some row faults.
     pub(super) fn combine(word: Word, op: Op, a: &[Vector], b: &[Vector], result: &mut [Vector]) -> Option<u64> {
         if word.is_signed() {
-            for_op!(op, |OP| combine_as(Word::I64, OP, a, b, result))
+            for_op!(op, |op| combine_as(Word::I64, op, a, b, result))
         } else {
-            for_op!(op, |OP| combine_as(Word::unsigned(word.mask()), OP, a, b, result))
+            for_op!(op, |op| combine_as(Word::unsigned(word.mask()), op, a, b, result))
         }
     }
 

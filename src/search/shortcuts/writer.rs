@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 use crate::machine::{Control, Effect, Expr, Machine, Op, Token};
 
 /// Instructions that push one value. A method gives `None` if the machine cannot say the thing.
-pub(super) type Words = Vec<Token>;
+pub(crate) type Words = Vec<Token>;
 
 /// A coefficient, and what it multiplies; `None` is the number one.
-pub(super) type Term = (BigInt, Option<Words>);
+pub(crate) type Term = (BigInt, Option<Words>);
 
 #[derive(Clone, Copy)]
-pub(super) struct Writer<'a>(pub &'a Machine);
+pub(crate) struct Writer<'a>(pub &'a Machine);
 
 impl Writer<'_> {
     /// The instruction of a pure machine that has this effect, inside loops and outside them.
@@ -78,6 +78,32 @@ impl Writer<'_> {
         Some(self.apply(self.operator(op)?, op.commutes(), a, b))
     }
 
+    /// A function of one operand.
+    pub fn function(self, op: Op, operand: Words) -> Option<Words> {
+        let call = Expr::binary(op, Expr::Popped(0), Expr::Const(0));
+        Some([operand, vec![self.find(1, [call], Control::Next)?]].concat())
+    }
+
+    /// The input whose number is computed.
+    pub fn input_at(self, number: Words) -> Option<Words> {
+        Some(
+            [number, vec![self.find(1, [Expr::InputAt(Box::new(Expr::Popped(0)))], Control::Next)?]].concat(),
+        )
+    }
+
+    /// `condition ? yes : no`, where all three are computed.
+    pub fn select(self, condition: Words, yes: Words, no: Words) -> Option<Words> {
+        let choice = Expr::select(Expr::Popped(0), Expr::Popped(1), Expr::Popped(2));
+        Some([condition, yes, no, vec![self.find(3, [choice], Control::Next)?]].concat())
+    }
+
+    /// The sum of a term over the passes of a counted loop.
+    pub fn total(self, count: Words, term: Words) -> Option<Words> {
+        let (open, close) =
+            (self.find(1, [], Control::Repeat(Expr::Popped(0)))?, self.find(0, [], Control::Close)?);
+        Some([self.word(0)?, count, vec![open], term, vec![self.operator(Op::Add)?, close]].concat())
+    }
+
     /// `a * factor` or `a / factor`, left out if the factor is one.
     pub fn scaled(self, op: Op, a: Words, factor: &BigInt) -> Option<Words> {
         if factor.is_one() { Some(a) } else { self.binary(op, a, self.number(factor)?) }
@@ -126,6 +152,13 @@ impl Writer<'_> {
             let op = if coefficient.is_negative() { Op::Sub } else { Op::Add };
             Some([sum, term(&coefficient.abs(), value)?, vec![self.operator(op)?]].concat())
         })
+    }
+
+    /// A polynomial in one variable, from its coefficients, lowest first.
+    pub fn polynomial_in(self, coefficients: &[BigInt], variable: &Words) -> Option<Term> {
+        let monomials: Vec<_> =
+            coefficients.iter().cloned().zip((0..).map(|exponent| vec![exponent])).collect();
+        self.polynomial(&monomials, std::slice::from_ref(variable))
     }
 
     /// A polynomial in Horner's form, as a term. Each monomial has one exponent for each variable.

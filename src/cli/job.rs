@@ -1,0 +1,43 @@
+//! What every searching command needs around its work: the clock, Ctrl-C and a spinner.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use levin_jit::{Observer, Options, Result};
+
+use crate::options::SearchFlags;
+
+pub struct Job {
+    pub options: Options,
+    start: Instant,
+}
+
+impl Job {
+    /// Starts the clock. `seconds` is the command's own time limit, if it has one.
+    pub fn start(flags: &SearchFlags, seconds: Option<f64>) -> Result<Self> {
+        Ok(Self { start: Instant::now(), options: flags.options(seconds)? })
+    }
+
+    /// Does some work in the time that is left, with its progress on standard error if that is a terminal.
+    pub fn run<T>(&self, work: impl FnOnce(&Options) -> Result<T>) -> Result<T> {
+        let time = self.options.time.map(|time| time.saturating_sub(self.start.elapsed()));
+        let (mut options, bar) = (Options { time, ..self.options.clone() }, ProgressBar::new_spinner());
+        if !bar.is_hidden() {
+            bar.set_style(
+                ProgressStyle::with_template("{spinner} {elapsed}  {msg}").expect("the template is right"),
+            );
+            bar.enable_steady_tick(Duration::from_millis(100));
+            let bar = bar.clone();
+            options.observer = Observer::new(move |progress| {
+                bar.set_message(format!(
+                    "phase 2^{}, {} programs tried",
+                    progress.phase,
+                    HumanCount(progress.candidates)
+                ));
+            });
+        }
+        let outcome = work(&options);
+        bar.finish_and_clear();
+        outcome
+    }
+}

@@ -1,0 +1,249 @@
+//! What a search for solutions does in each phase, and keeps from one to the next.
+
+use std::sync::atomic::AtomicUsize;
+use std::time::{Duration, Instant};
+
+use super::evidence::explained_bits;
+use super::grammar::Grammar;
+use super::limits::Limits;
+use super::problem::{Hit, Problem};
+use super::scheduler::{Swept, schedule};
+use super::seen::Seen;
+use super::shortcuts::Shortcuts;
+use super::sweep::{Findings, Sweep};
+use super::trail::Setting;
+use super::walk::Worker;
+use super::{Ending, Options, Progress, Report, Solution};
+use crate::backend::Engine;
+use crate::machine::Token;
+use crate::prior::{BIT, ROUNDING};
+use crate::{Backend, Program, Result};
+
+/// After a sweep that is quicker than this, the next is not worth a second thread.
+const SHARED_SWEEP: Duration = Duration::from_millis(1);
+
+/// How `Options::memory` is shared out, in sixteenths. The grammar takes two, and the rest is for
+/// the threads and the process.
+pub(super) mod share {
+    pub const SHORTCUTS: usize = 6;
+    pub const EQUAL_STATES: usize = 3;
+    pub const BATCHES: usize = 2;
+    pub const COMPILED_KERNELS: usize = 1;
+    pub const LOOPS: usize = 1;
+}
+
+pub(crate) struct Solver<'a> {
+    problem: &'a Problem,
+    options: &'a Options,
+    limits: &'a Limits,
+    engine: Engine,
+    tables: Tables<'a>,
+    shortcuts: Option<Shortcuts<'a>>,
+    explained_bits: f64,
+    candidates: u64,
+    /// Of the last sweep: its time, whether any program ran out of steps, and its solutions, best first.
+    last_sweep: Duration,
+    ran_out: bool,
+    hits: Vec<Hit>,
+}
+
+/// What sweeps keep from one to the next.
+struct Tables<'a> {
+    trusts_cases: bool,
+    grammar: Grammar<'a>,
+    seen: Seen,
+    workers: Vec<Worker>,
+    batch_room: AtomicUsize,
+}
+
+impl<'a> Tables<'a> {
+    fn new(problem: &'a Problem, options: &Options, trusts_cases: bool) -> Self {
+        let mirror = problem.traits.mirror.clone().filter(|_| trusts_cases);
+        Self {
+            trusts_cases,
+            grammar: Grammar::new(problem, options.prune, mirror),
+            seen: Seen::default(),
+            workers: Vec::new(),
+            batch_room: (options.memory / 16 * share::BATCHES).into(),
+        }
+    }
+
+    /// Makes room for a phase and `threads` workers. Returns false if the limits forbid it.
+    fn grow(
+        &mut self,
+        problem: &Problem,
+        options: &Options,
+        phase: u32,
+        threads: usize,
+        limits: &Limits,
+    ) -> bool {
+        let (phases, sixteenth) = (phase - self.grammar.limit / BIT, options.memory / 16);
+        if !self.grammar.grow(phase * BIT, options.grammar_memory(), limits) {
+            limits.reach(Ending::MemoryLimit);
+            return false;
+        }
+        *self.batch_room.get_mut() += self.grammar.drop_provisional_batches();
+        let tape = problem.traits.roomy_tape.filter(|_| self.trusts_cases).or(problem.machine.tape);
+        self.workers.resize_with(threads.max(self.workers.len()), || Worker::new(&problem.machine, tape));
+        if options.prune {
+            let states: usize =
+                self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.new_states)).sum();
+            self.seen.reserve(states << phases.min(2), sixteenth * share::EQUAL_STATES);
+        }
+        true
+    }
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(problem: &'a Problem, options: &'a Options, limits: &'a Limits) -> Self {
+        let (word, sixteenth) = (problem.machine.word(), options.memory / 16);
+        let explained_bits = explained_bits(&problem.cases, word);
+        let has_shortcuts = !options.strict && problem.traits.pure;
+        Self {
+            problem,
+            options,
+            limits,
+            engine: Engine::new(
+                word,
+                options.backend,
+                options.compile_after,
+                sixteenth * share::COMPILED_KERNELS,
+            ),
+            tables: Tables::new(problem, options, options.prune && options.compile_after > 0),
+            shortcuts: has_shortcuts
+                .then(|| Shortcuts::new(problem, limits, explained_bits, sixteenth * share::SHORTCUTS)),
+            explained_bits,
+            candidates: 0,
+            last_sweep: Duration::ZERO,
+            ran_out: false,
+            hits: Vec::new(),
+        }
+    }
+
+    #[cfg(test)]
+    pub fn sabotaged(mut self, sabotage: crate::backend::Sabotage) -> Self {
+        self.engine.sabotage = Some(sabotage);
+        self
+    }
+
+    /// Runs phases until there is an answer or a limit is reached.
+    pub fn run(mut self) -> Result<Report> {
+        let (ending, finished) =
+            schedule(&self.problem.model, self.options.max_phase, self.limits, |phase| self.advance(phase))?;
+        let swept = self.hits.drain(..).next();
+        let first_in_order = swept.is_some() && self.limits.ending().is_none();
+        let phase = swept.as_ref().map_or(finished, |hit| hit.phase);
+        let hit = swept.or_else(|| self.shortcuts.as_ref()?.best().cloned());
+        let mut fallback = self.fallback();
+        if let Some(hit) = hit.as_ref().filter(|_| self.options.backend != Backend::Interpreter) {
+            let judge = self.engine.judge();
+            self.problem.solves(&hit.tokens, hit.phase, &judge, &self.limits.without_clock())?;
+            fallback = fallback.or(judge.fallback().map(str::to_owned));
+        }
+        Ok(Report {
+            ending: if hit.is_some() && ending != Ending::Interrupted { Ending::Found } else { ending },
+            phase,
+            finished,
+            solution: hit.map(|hit| Solution {
+                bits: hit.probability.bits(),
+                steps: hit.steps,
+                kt: hit.kt(),
+                program: Program::new(self.problem.machine.clone(), hit.tokens),
+                first_in_order,
+                explained_bits: self.explained_bits,
+            }),
+            candidates: self.candidates,
+            elapsed: self.limits.elapsed(),
+            fallback,
+        })
+    }
+
+    /// Runs a phase, its shortcuts included.
+    pub fn advance(&mut self, phase: u32) -> Result<Swept> {
+        let before = self.work();
+        self.hits = self.sweep(phase)?;
+        let (problem, shortcuts) = (self.problem, self.shortcuts.as_ref());
+        let longest = problem.max_length as u64 * u64::from(problem.model.dearest() + ROUNDING);
+        let is_found =
+            !self.hits.is_empty() || shortcuts.is_some_and(|shortcuts| shortcuts.is_settled(phase));
+        let is_exhausted = !self.ran_out
+            && phase < self.options.max_phase
+            && shortcuts.is_none_or(|shortcuts| shortcuts.is_past_cheap_phases(phase))
+            && u64::from(phase * BIT) >= longest;
+        Ok(Swept {
+            ending: if is_found { Some(Ending::Found) } else { is_exhausted.then_some(Ending::Exhausted) },
+            work: (!problem.traits.pure).then(|| self.work().saturating_sub(before)),
+        })
+    }
+
+    /// The solutions of the last sweep, and all that shortcuts have kept, each with its bits.
+    pub fn solutions(&self) -> impl Iterator<Item = (&[Token], f64)> {
+        self.hits
+            .iter()
+            .chain(self.shortcuts.iter().flat_map(Shortcuts::kept))
+            .map(|hit| (&hit.tokens[..], hit.probability.bits()))
+    }
+
+    /// The programs tried so far, each as often as it was.
+    pub fn candidates(&self) -> u64 {
+        self.candidates
+    }
+
+    /// Why the interpreter stands in for the JIT, if it does.
+    pub fn fallback(&self) -> Option<String> {
+        self.engine.fallback().map(str::to_owned)
+    }
+
+    fn work(&self) -> u64 {
+        self.tables.workers.iter().map(|worker| worker.trail.work()).sum::<u64>() + self.candidates
+    }
+
+    fn sweep(&mut self, phase: u32) -> Result<Vec<Hit>> {
+        let (problem, options, tables) = (self.problem, self.options, &mut self.tables);
+        let report = |tried| options.observer.tell(Progress { phase, candidates: self.candidates + tried });
+        report(0);
+        let threads = if self.last_sweep >= SHARED_SWEEP { options.thread_count() } else { 1 };
+        if !tables.grow(problem, options, phase, threads, self.limits) {
+            return Ok(Vec::new());
+        }
+        let setting = Setting {
+            problem,
+            grammar: &tables.grammar,
+            engine: &self.engine,
+            limits: self.limits,
+            prunes: options.prune,
+            loop_memory: options.memory / 16 * share::LOOPS / tables.workers.len(),
+            phase: phase.into(),
+        };
+        let sweep = Sweep {
+            setting,
+            seen: &tables.seen,
+            trusts_cases: tables.trusts_cases,
+            batch_room: &tables.batch_room,
+            growth: (3 * BIT).max(if problem.model.is_uniform() { problem.model.dearest() } else { 0 }),
+            findings: Findings::new(phase),
+            report: &report,
+        };
+        let started = Instant::now();
+        let shortcuts = self.shortcuts.as_mut();
+        sweep.run(&mut tables.workers, || {
+            shortcuts.map_or(Ok(()), |shortcuts| shortcuts.advance(phase, &|| sweep.findings.has_hit()))
+        })?;
+        let mut findings = sweep.findings;
+        self.last_sweep = started.elapsed();
+        self.candidates += *findings.candidates.get_mut();
+        self.ran_out = tables
+            .workers
+            .iter_mut()
+            .fold(*findings.ran_out.get_mut(), |any, worker| any | std::mem::take(&mut worker.trail.ran_out));
+        let were_misled = findings.were_misled();
+        let mut hits = findings.into_hits();
+        if were_misled {
+            // A better prefix that only seemed to do the same may have hidden the answer.
+            self.tables = Tables::new(problem, options, false);
+            hits.extend(self.sweep(phase)?);
+        }
+        hits.sort_by(|a, b| a.compare(b, problem.wanted));
+        Ok(hits)
+    }
+}
