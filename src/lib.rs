@@ -39,6 +39,8 @@ pub use induction::{
 pub use machine::{Machine, Program, Word, parse_integer};
 pub use num_bigint::BigInt;
 pub use prior::Prior;
-pub use search::{Ending, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Search, Solution};
+pub use search::{
+    Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Search, Solution,
+};
 pub use table::{Row, Table, Terms, parse_symbols};
-pub use task::Task;
+pub use task::{Steps, Task};

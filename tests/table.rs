@@ -1,22 +1,25 @@
 //! Tables are read as people save them, or refused with the line, the value and the cause.
 
-use levin_jit::{BigInt, Error, Table};
+use levin_jit::{BigInt, Error, Table, Task};
 
 fn parse(text: &str) -> Table {
     Table::parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"))
 }
 
 fn names(table: &Table) -> Vec<&str> {
-    table.inputs.iter().chain([&table.output]).map(String::as_str).collect()
+    table.columns.iter().map(String::as_str).collect()
 }
 
 fn values(table: &Table) -> Vec<Vec<BigInt>> {
-    table.rows.iter().map(|row| row.inputs.iter().chain([&row.output]).cloned().collect()).collect()
+    table.rows.iter().map(|row| row.cells.iter().flatten().cloned().collect()).collect()
 }
 
 #[track_caller]
 fn assert_refused(text: &str, line: usize, parts: &[&str]) {
-    let Err(Error::Input { place, cause }) = Table::parse(text) else { panic!("{text:?} was accepted") };
+    let Err(Error::Input { place, cause }) = Table::parse(text).and_then(|table| Task::try_from(&table))
+    else {
+        panic!("{text:?} was accepted")
+    };
     assert_eq!(place.line, Some(line), "{text:?}: {cause}");
     assert!(parts.iter().all(|part| cause.contains(part)), "{text:?}: {cause}");
 }
@@ -158,7 +161,10 @@ fn one_changed_character_never_loses_a_row() {
 #[test]
 fn cells_have_at_most_4000_digits() {
     let longest = "9".repeat(4000);
-    assert_eq!(parse(&format!("1,-{longest}")).rows[0].output.to_string(), format!("-{longest}"));
+    assert_eq!(
+        parse(&format!("1,-{longest}")).rows[0].cells[1].as_ref().unwrap().to_string(),
+        format!("-{longest}")
+    );
     for digits in [4001, 5_000_000] {
         assert_refused(&format!("1,{}", "9".repeat(digits)), 1, &["999...`", "4000 digits"]);
     }
@@ -169,6 +175,10 @@ fn a_long_table_is_read_whole() {
     let text: String = (0..100_000u64).map(|n| format!("{n},{}\n", n * n)).collect();
     let table = parse(&text);
     assert_eq!(table.rows.len(), 100_000);
-    assert!(table.rows.iter().all(|row| row.inputs == [(row.line - 1).into()]));
-    assert!(table.rows.iter().all(|row| row.output == row.inputs[0].pow(2)));
+    assert!(
+        table
+            .rows
+            .iter()
+            .all(|row| row.cells == [row.line - 1, (row.line - 1).pow(2)].map(|cell| Some(cell.into())))
+    );
 }

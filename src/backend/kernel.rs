@@ -8,6 +8,8 @@
 //! | from 0 | one state: inputs, loop indices and the stack |
 //! | from `FIRST_TEMPORARY` | temporaries |
 //! | from [`FIRST_RESULT`] | the result of each candidate |
+//! | from [`FIRST_VALUE`] | a second result, for conditions that a comparison cannot test |
+//! | from [`FIRST_PARAMETER`] | what the conditions need to know of the case |
 //! | from `column(0)` | columns, which hold one value for each lane |
 
 use levin_jit_runtime::{self as runtime, Cursor, FRAME, Host};
@@ -28,7 +30,11 @@ pub(crate) const MAX_RESULTS: usize = 1 << 11;
 pub(crate) const MAX_LANES: usize = 1 << 10;
 /// The distance between two columns. The odd group keeps them out of each other's cache sets.
 pub(crate) const STRIDE: Reg = (MAX_LANES + GROUP) as Reg;
-const FIRST_COLUMN: Reg = FIRST_RESULT + MAX_RESULTS as Reg;
+pub(crate) const FIRST_VALUE: Reg = FIRST_RESULT + MAX_RESULTS as Reg;
+pub(crate) const FIRST_PARAMETER: Reg = FIRST_VALUE + MAX_RESULTS as Reg;
+/// A check and a score have fewer parts than this.
+const MAX_PARAMETERS: Reg = 256;
+const FIRST_COLUMN: Reg = FIRST_PARAMETER + MAX_PARAMETERS;
 pub(super) const COLUMNS: usize = (FRAME - FIRST_COLUMN as usize) / STRIDE as usize;
 
 /// The register of lane 0 of a column.

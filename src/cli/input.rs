@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use levin_jit::{BigInt, Error, Machine, Prior, Result, parse_integer};
+use levin_jit::{BigInt, Error, Machine, Prior, Result, Table, parse_integer};
 
 /// The text of a file, or of standard input for `-`. A byte that is not UTF-8 becomes U+FFFD, which
 /// is harmless in a comment or a column's name and an error anywhere else.
@@ -25,6 +25,10 @@ pub fn text(argument: &str) -> Result<String> {
 /// What errors call a file.
 pub fn label(path: &str) -> &str {
     if path == "-" { "standard input" } else { path }
+}
+
+pub fn table(path: &str) -> Result<Table> {
+    Table::parse(&read(path)?).map_err(|error| error.in_file(label(path)))
 }
 
 /// A built-in machine, or else a machine file.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use levin_jit::{Observer, Options, Result};
+use levin_jit::{Event, Observer, Options, Result};
 
 use crate::options::SearchFlags;
 
@@ -28,7 +28,9 @@ impl Job {
             );
             bar.enable_steady_tick(Duration::from_millis(100));
             let bar = bar.clone();
-            options.observer = Observer::new(move |progress| {
+            let inner = options.observer.clone();
+            options.observer = Observer::new(move |event| {
+                let Event::Progress(progress) = event else { return bar.suspend(|| inner.show(event)) };
                 bar.set_message(format!(
                     "phase 2^{}, {} programs tried",
                     progress.phase,

@@ -1,9 +1,11 @@
 //! `levin solve`
 
+use std::time::Instant;
+
 use clap::{ArgGroup, Args, ValueEnum};
 use indicatif::HumanCount;
 use levin_jit::{
-    BigInt, Ending, Language, MAX_LENGTH, MAX_PHASE, Options, Report, Search, Solution, Table, Task,
+    BigInt, Ending, Event, Language, MAX_LENGTH, MAX_PHASE, Observer, Options, Report, Search, Solution, Task,
 };
 use serde_json::{Value, json};
 
@@ -31,6 +33,30 @@ pub struct Arguments {
     /// Accept any program whose output starts so
     #[arg(long, conflicts_with = "table")]
     prefix: bool,
+    /// Accept any program whose `out` satisfies this on every row; it may name the columns
+    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    check: Option<String>,
+    /// Ask for different outputs on all rows
+    #[arg(long, requires = "table")]
+    distinct: bool,
+    /// Seek the largest sum of this over the rows, until the time is up
+    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    maximize: Option<String>,
+    /// Seek the smallest sum likewise
+    #[arg(
+        long,
+        value_name = "EXPR",
+        requires = "table",
+        conflicts_with = "maximize",
+        allow_hyphen_values = true
+    )]
+    minimize: Option<String>,
+    /// The output column [default: the last, or none under a condition]
+    #[arg(long, value_name = "COLUMN", requires = "table")]
+    target: Option<String>,
+    /// The columns that a program may read [default: all but the targets]
+    #[arg(long, value_name = "A,B", requires = "table", value_delimiter = ',')]
+    inputs: Vec<String>,
     /// Print the answer as a standalone function
     #[arg(long, value_enum, value_name = "LANGUAGE")]
     emit: Option<LanguageName>,
@@ -58,9 +84,11 @@ impl From<LanguageName> for Language {
 }
 
 pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
-    let job = Job::start(&arguments.search, Some(60.0))?;
+    let mut job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
-    let (task, names) = task(arguments)?;
+    let task = task(arguments)?;
+    let names = task.input_names();
+    job.options.observer = improvements(!json && arguments.emit.is_none());
     let report = job.run(|options| Search::new(&machine, &task, options.clone())?.run())?;
     output::note_fallback(report.fallback.as_deref());
     let code = report
@@ -69,7 +97,18 @@ pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         .zip(arguments.emit)
         .map(|(solution, language)| solution.program.emit(language.into(), &names));
     match (&report.solution, code) {
-        (_, code) if json => output::line(to_json(&report, &names, code))?,
+        (solution, code) if json => {
+            let mut object = to_json(&report, &names, code);
+            if arguments.has_conditions() {
+                let outputs = solution.as_ref().map(|solution| task.outputs(&solution.program));
+                object["outputs"] = json!(outputs.map(|outputs| {
+                    outputs.iter().map(|out| out.as_ref().map(output::number)).collect::<Vec<_>>()
+                }));
+                object["score"] =
+                    json!(solution.as_ref().and_then(|solution| solution.score).map(output::number));
+            }
+            output::line(object)?
+        }
         // The output is then a source file, and the summary must stay out of it.
         (Some(solution), Some(code)) => {
             output::line(code.trim_end())?;
@@ -89,16 +128,43 @@ pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     })
 }
 
-/// The task, and the names of its inputs.
-fn task(arguments: &Arguments) -> levin_jit::Result<(Task, Vec<String>)> {
-    if let Some(path) = &arguments.table {
-        let table = Table::parse(&input::read(path)?).map_err(|error| error.in_file(input::label(path)))?;
-        let names = table.inputs.clone();
-        return Ok((Task::from(table).named(input::label(path)), names));
+fn task(arguments: &Arguments) -> levin_jit::Result<Task> {
+    let Some(path) = &arguments.table else {
+        let text = arguments.text.iter().flat_map(|text| text.bytes()).map(BigInt::from);
+        let values = arguments.output.iter().cloned().chain(text);
+        return Ok(if arguments.prefix { Task::prefix(values) } else { Task::output(values) });
+    };
+    let table = input::table(path)?;
+    let target = arguments.target.as_ref().or(table.columns.last().filter(|_| !arguments.has_conditions()));
+    let others: Vec<_> = table.columns.iter().filter(|&name| Some(name) != target).cloned().collect();
+    let inputs = if arguments.inputs.is_empty() { &others } else { &arguments.inputs };
+    let task = Task::from_table(&table, inputs, target.map(String::as_str))
+        .map_err(|error| error.in_file(input::label(path)))?;
+    let task = arguments.check.iter().fold(task.named(input::label(path)), Task::check);
+    let task = arguments.maximize.iter().fold(task, Task::maximize);
+    let task = arguments.minimize.iter().fold(task, Task::minimize);
+    Ok(if arguments.distinct { task.distinct() } else { task })
+}
+
+impl Arguments {
+    fn has_conditions(&self) -> bool {
+        self.distinct || self.check.is_some() || self.maximize.is_some() || self.minimize.is_some()
     }
-    let text = arguments.text.iter().flat_map(|text| text.bytes()).map(BigInt::from);
-    let values = arguments.output.iter().cloned().chain(text);
-    Ok((if arguments.prefix { Task::prefix(values) } else { Task::output(values) }, Vec::new()))
+}
+
+/// Reports each better score as it is found: as a result if those are text, and else beside the progress.
+fn improvements(is_result: bool) -> Observer {
+    let start = Instant::now();
+    Observer::new(move |event| {
+        let Event::Improved(Solution { score: Some(score), program, .. }) = event else { return };
+        let line = format!("score {score} after {:.3} s: {program}", start.elapsed().as_secs_f64());
+        if is_result {
+            // A failure to write shows again with the answer.
+            _ = output::line(line);
+        } else {
+            output::note(line);
+        }
+    })
 }
 
 fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {

@@ -159,7 +159,11 @@ impl Emitter {
 
     fn compute(&mut self, graph: &Graph, id: NodeId, target: Option<Reg>) -> Reg {
         if let Node::Register(reg) = graph.node(id) {
-            return reg.checked_sub(slot(0)).map_or(reg, |depth| self.slot(depth.into()));
+            return if (slot(0)..FIRST_TEMPORARY).contains(&reg) {
+                self.slot((reg - slot(0)).into())
+            } else {
+                reg
+            };
         }
         if let Some(&reg) = self.computed.get(&(self.stack, id)) {
             return reg;

@@ -36,6 +36,18 @@ impl Expr {
         Self::Select(Box::new([condition, yes, no]))
     }
 
+    /// An expression that is 1 wherever this one is not zero, and 0 elsewhere.
+    pub(crate) fn truth(self) -> Self {
+        if self.is_truth() { self } else { Self::binary(Op::Ne, self, Self::Const(0)) }
+    }
+
+    fn is_truth(&self) -> bool {
+        match self {
+            Self::Select(parts) => parts[1].is_truth() && parts[2].is_truth(),
+            other => matches!(other, Self::Const(0 | 1) | Self::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, _)),
+        }
+    }
+
     /// The operand, if this is `max(a, 0 - a)`, which is how `abs(a)` is held.
     pub(crate) fn as_abs(&self) -> Option<&Self> {
         let Self::Binary(Op::Max, parts) = self else { return None };

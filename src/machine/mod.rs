@@ -1,5 +1,6 @@
 //! Machines: instruction sets given as data, and programs written in them.
 
+mod evaluate;
 mod file;
 mod functions;
 mod instruction;
@@ -19,6 +20,7 @@ pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction, MAX_EXT
 pub(crate) use program::Token;
 pub use program::{Program, parse_integer};
 pub(crate) use shape::{MAX_COUNTED, MAX_DEPTH, Shape};
+pub(crate) use syntax::parse_expression;
 pub use word::Word;
 pub(crate) use word::{Op, for_op};
 

@@ -1,8 +1,8 @@
 //! The expression language of machine files.
 
 use super::{Action, Control, Expr, MAX_INPUTS, Op, Word, parse_integer};
-use crate::Result;
 use crate::error::refuse;
+use crate::{Error, Result};
 
 /// Bounds the depth of every recursion over an expression, and the registers that one needs.
 const MAX_TOKENS: usize = 100;
@@ -19,6 +19,30 @@ const PRECEDENCE: [&[&str]; 9] = [
     &["+", "-"],
     &["*", "/", "%"],
 ];
+
+/// Reads one expression over some names, which are its popped values, and nothing else.
+pub(crate) fn parse_expression(text: &str, word: Word, names: &[&str]) -> Result<Expr> {
+    let mut parser = Parser::new(text, word, names)?;
+    let expression = parser.expression().and_then(|expr| {
+        let is_foreign = |part: &Expr| {
+            !matches!(part, Expr::Const(_) | Expr::Popped(_) | Expr::Binary(..) | Expr::Select(_))
+        };
+        match parser.peek() {
+            Some("=") => refuse!("unexpected `=`; a comparison is `==`"),
+            Some(extra) => refuse!("unexpected `{extra}`"),
+            None if expr.any(&is_foreign) => {
+                refuse!("unknown name: `i`, `j`, `cell`, `read` and `input` belong to instructions")
+            }
+            None => Ok(expr),
+        }
+    });
+    expression.map_err(|error| match error.to_string() {
+        cause if cause.starts_with("unknown name") => {
+            Error::input(format!("{cause}; the names are {}", names.join(", ")))
+        }
+        _ => error,
+    })
+}
 
 /// Parses one field of an instruction.
 pub(super) struct Parser<'a> {
@@ -231,13 +255,9 @@ impl<'a> Parser<'a> {
 }
 
 fn combine(symbol: &str, a: Expr, b: Expr) -> Expr {
-    let truth = |value| match value {
-        Expr::Binary(Op::Eq | Op::Ne | Op::Lt | Op::Le, _) => value,
-        _ => Expr::binary(Op::Ne, value, Expr::Const(0)),
-    };
     let op = match symbol {
-        "||" => return Expr::select(a, Expr::Const(1), truth(b)),
-        "&&" => return Expr::select(a, truth(b), Expr::Const(0)),
+        "||" => return Expr::select(a, Expr::Const(1), b.truth()),
+        "&&" => return Expr::select(a, b.truth(), Expr::Const(0)),
         ">" => return Expr::binary(Op::Lt, b, a),
         ">=" => return Expr::binary(Op::Le, b, a),
         "==" => Op::Eq,

@@ -8,8 +8,12 @@ use crate::machine::Word;
 use crate::task::Cases;
 
 /// The bits that the outputs take without a program: spelled out one by one, or each distinct
-/// value once and then coded by its frequency, whichever is less.
+/// value once and then coded by its frequency, whichever is less. Under a check, a guess at
+/// the bits that it takes to pass by luck.
 pub(super) fn explained_bits(cases: &Cases, word: Word) -> f64 {
+    if let Some(conditions) = &cases.conditions {
+        return cases.narrow.iter().map(|case| -conditions.luck(case, word).log2()).sum();
+    }
     let narrow =
         cases.narrow.iter().flat_map(|case| &case.output).map(|&bits| BigInt::from(word.decode(bits)));
     let mut counts = BTreeMap::<BigInt, f64>::new();

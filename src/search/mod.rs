@@ -6,6 +6,8 @@ mod draw;
 mod endless;
 mod evidence;
 mod filter;
+mod fusion;
+mod goal;
 mod grammar;
 mod limits;
 mod options;
@@ -13,6 +15,7 @@ mod path;
 mod problem;
 mod prune;
 mod rank;
+mod record;
 mod routines;
 mod scheduler;
 mod seen;
@@ -31,7 +34,9 @@ mod words;
 
 pub(crate) use self::draw::{Draw, Drawer};
 pub(crate) use self::limits::Limits;
-pub use self::options::{Ending, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution};
+pub use self::options::{
+    Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution,
+};
 pub(crate) use self::problem::{Problem, Wanted};
 pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
 pub(crate) use self::shortcuts::{Term, Words, Writer, algebra};

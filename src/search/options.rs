@@ -79,16 +79,21 @@ impl Options {
 
 /// A function that a search calls now and then, from any of its threads. The default does nothing.
 #[derive(Clone, Default)]
-pub struct Observer(Option<Arc<dyn Fn(Progress) + Send + Sync>>);
+pub struct Observer(Option<Arc<dyn Fn(Event) + Send + Sync>>);
 
 impl Observer {
     /// An observer that calls `function`.
-    pub fn new(function: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+    pub fn new(function: impl Fn(Event) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(function)))
     }
 
     pub(crate) fn tell(&self, progress: Progress) {
-        self.0.iter().for_each(|function| function(progress));
+        self.show(Event::Progress(progress));
+    }
+
+    /// Passes an event on.
+    pub fn show(&self, event: Event) {
+        self.0.iter().for_each(|function| function(event));
     }
 }
 
@@ -113,6 +118,16 @@ pub enum Ending {
     MemoryLimit,
     /// It was cancelled. It may have a solution all the same.
     Interrupted,
+}
+
+/// What an [`Observer`] is told.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The search is going on.
+    Progress(Progress),
+    /// A program has a better score than all before it.
+    Improved(&'a Solution),
 }
 
 /// How far a search has come.
@@ -158,6 +173,8 @@ pub struct Solution {
     pub first_in_order: bool,
     /// The bits that the outputs take without the program, coded by their own frequencies.
     pub explained_bits: f64,
+    /// The sum that the task maximises or minimises, if it does.
+    pub score: Option<i128>,
 }
 
 impl Solution {

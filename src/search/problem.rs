@@ -5,14 +5,16 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::budget::Budget;
+use super::evidence::explained_bits;
+use super::goal::Goal;
 use super::limits::Limits;
 use super::traits::Traits;
-use super::{MAX_LENGTH, MAX_PHASE, Options};
+use super::{MAX_LENGTH, MAX_PHASE, Options, Solution};
 use crate::backend::{Engine, Integers, Routine, Run, State, Stop, Streams};
 use crate::error::refuse;
 use crate::machine::{Machine, Token};
 use crate::prior::{Model, Probability};
-use crate::task::Cases;
+use crate::task::{Cases, Conditions, Steps};
 use crate::{Error, Program, Result};
 
 /// A task, and everything else that decides its answer.
@@ -26,6 +28,12 @@ pub(crate) struct Problem {
     pub(super) budgets: Vec<Budget>,
     pub max_length: usize,
     pub wanted: Wanted,
+    /// For a task whose outputs are not given.
+    pub(super) goal: Option<Goal>,
+    /// See [`Solution::explained_bits`].
+    pub(super) explained_bits: f64,
+    /// The most bits that a shortcut may spend on a program.
+    pub affordable_bits: f64,
 }
 
 /// Which of the solutions in a phase a search is after.
@@ -36,6 +44,10 @@ pub(crate) enum Wanted {
     LeastKt,
     /// All that are within so many bits of the likeliest, unless they are pruned.
     Within(f64),
+    /// The one with the least score, and of those the first.
+    BestScore,
+    /// Every one that is not pruned. The observer is shown each, and none is kept.
+    Each,
 }
 
 /// A program that solves the task.
@@ -49,6 +61,8 @@ pub(super) struct Hit {
     pub steps: u64,
     /// The first case on which it has too few steps in the phase before, or else 0.
     pub slowest_case: usize,
+    /// The less the better. It is 0 if the task has no score.
+    pub score: i128,
 }
 
 impl Hit {
@@ -63,9 +77,9 @@ impl Hit {
             probability
         };
         match wanted {
-            Wanted::First => self.phase.cmp(&other.phase),
+            Wanted::First | Wanted::BestScore => (self.score, self.phase).cmp(&(other.score, other.phase)),
             Wanted::LeastKt => per_step(other).compare(&per_step(self)),
-            Wanted::Within(_) => Ordering::Equal,
+            Wanted::Within(_) | Wanted::Each => Ordering::Equal,
         }
         .then_with(|| other.probability.compare(&self.probability))
         .then_with(|| self.tokens.cmp(&other.tokens))
@@ -92,6 +106,9 @@ pub(super) struct Expectation<'a, V = u64> {
     prefix: bool,
     limits: &'a Limits,
     matched: bool,
+    /// Whether only the number of values counts. The last one printed is then kept.
+    takes_any: bool,
+    pub last: Option<V>,
     traffic: Option<&'a Cell<u32>>,
     sequel: Option<&'a mut Sequel<V>>,
 }
@@ -117,7 +134,17 @@ impl<V> Sequel<V> {
 
 impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
     pub fn new(inputs: &'a [V], output: &'a [V], prefix: bool, limits: &'a Limits) -> Self {
-        Self { inputs, output, prefix, limits, matched: false, traffic: None, sequel: None }
+        Self {
+            inputs,
+            output,
+            prefix,
+            limits,
+            matched: false,
+            takes_any: false,
+            last: None,
+            traffic: None,
+            sequel: None,
+        }
     }
 
     /// Has `traffic` count the values printed and read.
@@ -131,7 +158,10 @@ impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
 
     /// Whether a program is right that stopped so. It would finish with `depth` values on the stack.
     pub fn is_met(&self, stop: Stop, state: &State<V>, depth: usize) -> bool {
-        let ends_with = |depth| self.output.get(state.printed..) == Some(state.stack(depth));
+        let ends_with = |depth| match self.output.get(state.printed..) {
+            Some(rest) if self.takes_any => rest.len() == depth,
+            rest => rest == Some(state.stack(depth)),
+        };
         match stop {
             Stop::Finished => ends_with(depth),
             Stop::Halted(depth) => ends_with(depth.into()),
@@ -151,6 +181,10 @@ impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
             sequel.set(place, value);
             self.matched = place + 1 == sequel.wanted;
             return !self.matched;
+        }
+        if self.takes_any {
+            self.last = Some(value);
+            return earlier < self.output.len();
         }
         let right = self.output.get(earlier) == Some(&value);
         self.matched = right && self.prefix && earlier + 1 == self.output.len();
@@ -186,6 +220,12 @@ impl Problem {
             .enumerate()
             .map(|(place, case)| Budget::new(c, min_steps, place, case, machine.word()))
             .collect();
+        let goal =
+            cases.conditions.clone().map(|conditions| Goal::new(conditions, &cases.narrow, machine.word()));
+        let explained_bits = explained_bits(&cases, machine.word());
+        // Under any other condition, a lucky program is as good as the right one.
+        let has_luck_rule = cases.conditions.as_ref().is_none_or(Conditions::is_check_alone);
+        let has_score = cases.conditions.as_ref().is_some_and(|conditions| conditions.score.is_some());
         Ok(Self {
             traits: Traits::of(&searched),
             machine: searched,
@@ -193,13 +233,51 @@ impl Problem {
             model,
             budgets,
             max_length: options.max_length,
-            wanted: Wanted::First,
+            wanted: if has_score { Wanted::BestScore } else { Wanted::First },
+            goal,
+            explained_bits,
+            affordable_bits: if has_luck_rule { explained_bits } else { f64::INFINITY },
         })
+    }
+
+    /// The number of cases on which a walk keeps states. The others are left to the definition.
+    pub(super) fn carried(&self) -> usize {
+        // A few cases refute nearly any wrong program, but say little of a sum over all.
+        self.cases.narrow.len().min(if self.wanted == Wanted::BestScore { 256 } else { 48 })
+    }
+
+    /// Whether the carried cases, and on those the states of the machine, tell a walk all that a
+    /// solution depends on, or else the definition can tell when they have not.
+    pub(super) fn may_trust_cases(&self) -> bool {
+        self.goal.is_none()
+            || !self.machine.prints
+                && (self.wanted != Wanted::BestScore || self.carried() == self.cases.narrow.len())
+    }
+
+    /// Whether no other program can have a better score.
+    pub(super) fn is_unbeatable(&self, hit: &Hit) -> bool {
+        self.goal.as_ref().is_none_or(|goal| hit.score == goal.floor)
+    }
+
+    pub(super) fn solution(&self, hit: &Hit, first_in_order: bool) -> Solution {
+        let score = self.cases.conditions.as_ref().and_then(|conditions| conditions.score.as_ref());
+        Solution {
+            program: Program::new(self.machine.clone(), hit.tokens.clone()),
+            bits: hit.probability.bits(),
+            steps: hit.steps,
+            kt: hit.kt(),
+            first_in_order,
+            explained_bits: self.explained_bits,
+            score: score.map(|score| i128::from(score.sign) * hit.score),
+        }
     }
 
     pub(super) fn expect<'a>(&'a self, case: usize, limits: &'a Limits) -> Expectation<'a> {
         let case = &self.cases.narrow[case];
-        Expectation::new(&case.inputs, &case.output, self.cases.prefix, limits)
+        Expectation {
+            takes_any: self.goal.is_some(),
+            ..Expectation::new(&case.inputs, &case.output, self.cases.prefix, limits)
+        }
     }
 
     /// Whether a well-formed program solves the task in a phase, in exact arithmetic. A program that
@@ -219,7 +297,8 @@ impl Problem {
         let (routine, depth) = program.routine();
         let mut start = State::new(self.machine.tape, 16, &[]);
         let mut state = start.clone();
-        let mut steps = Vec::with_capacity(self.budgets.len());
+        let (mut steps, mut trial) =
+            (Vec::with_capacity(self.budgets.len()), self.goal.as_ref().map(|goal| goal.trial(i128::MAX)));
         for (place, budget) in self.budgets.iter().enumerate() {
             let budget = budget.exact(&probability, phase);
             let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {
@@ -234,12 +313,30 @@ impl Problem {
                             other => other,
                         }
                     })?;
-                (stop, expectation.is_met(stop, &state, depth).then_some(state.steps))
+                let mut left = Steps::new(budget.saturating_sub(state.steps));
+                let out = || expectation.last.unwrap_or_else(|| state.stack(1)[0]);
+                let is_right = expectation.is_met(stop, &state, depth)
+                    && trial.as_mut().is_none_or(|trial| trial.add(place, out(), &mut left));
+                (
+                    if left.are_overdrawn() { Stop::OutOfSteps } else { stop },
+                    is_right.then(|| state.steps + left.spent()),
+                )
             } else {
                 self.steps_on_wide(place - self.cases.narrow.len(), &routine, depth, budget, limits)
             };
             let Some(taken) = taken else { return Ok(Verdict::Fails { case: place, stop }) };
             steps.push(taken);
+        }
+        if let Some(trial) = &mut trial {
+            let case = steps.len() - 1;
+            let mut left = Steps::new(self.budgets[case].exact(&probability, phase) - steps[case]);
+            if !trial.finish(&mut left) {
+                return Ok(Verdict::Fails {
+                    case,
+                    stop: if left.are_overdrawn() { Stop::OutOfSteps } else { Stop::Finished },
+                });
+            }
+            steps[case] += left.spent();
         }
         let short_of_steps = |phase| {
             self.budgets
@@ -253,6 +350,7 @@ impl Problem {
         let slowest_case = short_of_steps(phase.saturating_sub(1)).unwrap_or(0);
         Ok(Verdict::Solves(Hit {
             tokens: tokens.to_vec(),
+            score: trial.map_or(0, |trial| trial.score),
             slowest_case,
             probability,
             phase,

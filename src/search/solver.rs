@@ -1,23 +1,24 @@
 //! What a search for solutions does in each phase, and keeps from one to the next.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::{Duration, Instant};
 
-use super::evidence::explained_bits;
 use super::grammar::Grammar;
 use super::limits::Limits;
-use super::problem::{Hit, Problem};
+use super::problem::{Hit, Problem, Wanted};
+use super::record::Record;
 use super::scheduler::{Swept, schedule};
 use super::seen::Seen;
 use super::shortcuts::Shortcuts;
 use super::sweep::{Findings, Sweep};
 use super::trail::Setting;
 use super::walk::Worker;
-use super::{Ending, Options, Progress, Report, Solution};
+use super::{Ending, Options, Progress, Report};
 use crate::backend::Engine;
 use crate::machine::Token;
 use crate::prior::{BIT, ROUNDING};
-use crate::{Backend, Program, Result};
+use crate::{Backend, Result};
 
 /// After a sweep that is quicker than this, the next is not worth a second thread.
 const SHARED_SWEEP: Duration = Duration::from_millis(1);
@@ -39,7 +40,7 @@ pub(crate) struct Solver<'a> {
     engine: Engine,
     tables: Tables<'a>,
     shortcuts: Option<Shortcuts<'a>>,
-    explained_bits: f64,
+    record: Arc<Record<'a>>,
     candidates: u64,
     /// Of the last sweep: its time, whether any program ran out of steps, and its solutions, best first.
     last_sweep: Duration,
@@ -97,7 +98,7 @@ impl<'a> Tables<'a> {
 impl<'a> Solver<'a> {
     pub fn new(problem: &'a Problem, options: &'a Options, limits: &'a Limits) -> Self {
         let (word, sixteenth) = (problem.machine.word(), options.memory / 16);
-        let explained_bits = explained_bits(&problem.cases, word);
+        let record = Arc::new(Record::new(problem, &options.observer));
         let has_shortcuts = !options.strict && problem.traits.pure;
         Self {
             problem,
@@ -109,10 +110,14 @@ impl<'a> Solver<'a> {
                 options.compile_after,
                 sixteenth * share::COMPILED_KERNELS,
             ),
-            tables: Tables::new(problem, options, options.prune && options.compile_after > 0),
+            tables: Tables::new(
+                problem,
+                options,
+                options.prune && options.compile_after > 0 && problem.may_trust_cases(),
+            ),
             shortcuts: has_shortcuts
-                .then(|| Shortcuts::new(problem, limits, explained_bits, sixteenth * share::SHORTCUTS)),
-            explained_bits,
+                .then(|| Shortcuts::new(problem, limits, record.clone(), sixteenth * share::SHORTCUTS)),
+            record,
             candidates: 0,
             last_sweep: Duration::ZERO,
             ran_out: false,
@@ -130,10 +135,12 @@ impl<'a> Solver<'a> {
     pub fn run(mut self) -> Result<Report> {
         let (ending, finished) =
             schedule(&self.problem.model, self.options.max_phase, self.limits, |phase| self.advance(phase))?;
-        let swept = self.hits.drain(..).next();
-        let first_in_order = swept.is_some() && self.limits.ending().is_none();
-        let phase = swept.as_ref().map_or(finished, |hit| hit.phase);
-        let hit = swept.or_else(|| self.shortcuts.as_ref()?.best().cloned());
+        let proposed = self.shortcuts.as_ref().and_then(Shortcuts::best);
+        let swept =
+            self.hits.first().filter(|swept| proposed.is_none_or(|proposed| swept.score <= proposed.score));
+        let first_in_order =
+            swept.is_some_and(|hit| self.problem.is_unbeatable(hit)) && self.limits.ending().is_none();
+        let (phase, hit) = (swept.map_or(finished, |hit| hit.phase), swept.or(proposed));
         let mut fallback = self.fallback();
         if let Some(hit) = hit.as_ref().filter(|_| self.options.backend != Backend::Interpreter) {
             let judge = self.engine.judge();
@@ -144,14 +151,7 @@ impl<'a> Solver<'a> {
             ending: if hit.is_some() && ending != Ending::Interrupted { Ending::Found } else { ending },
             phase,
             finished,
-            solution: hit.map(|hit| Solution {
-                bits: hit.probability.bits(),
-                steps: hit.steps,
-                kt: hit.kt(),
-                program: Program::new(self.problem.machine.clone(), hit.tokens),
-                first_in_order,
-                explained_bits: self.explained_bits,
-            }),
+            solution: hit.map(|hit| self.problem.solution(hit, first_in_order)),
             candidates: self.candidates,
             elapsed: self.limits.elapsed(),
             fallback,
@@ -161,11 +161,18 @@ impl<'a> Solver<'a> {
     /// Runs a phase, its shortcuts included.
     pub fn advance(&mut self, phase: u32) -> Result<Swept> {
         let before = self.work();
-        self.hits = self.sweep(phase)?;
+        let hits = self.sweep(phase)?;
+        // The best score so far is not found again, since only a better one can beat it from now on.
+        if self.problem.wanted != Wanted::BestScore || !hits.is_empty() {
+            self.hits = hits;
+        }
+        self.hits.first().inspect(|best| {
+            self.record.ceiling.lower_to(best.score - i128::from(self.problem.wanted == Wanted::BestScore))
+        });
         let (problem, shortcuts) = (self.problem, self.shortcuts.as_ref());
         let longest = problem.max_length as u64 * u64::from(problem.model.dearest() + ROUNDING);
-        let is_found =
-            !self.hits.is_empty() || shortcuts.is_some_and(|shortcuts| shortcuts.is_settled(phase));
+        let is_found = self.hits.first().is_some_and(|hit| problem.is_unbeatable(hit))
+            || shortcuts.is_some_and(|shortcuts| shortcuts.is_settled(phase));
         let is_exhausted = !self.ran_out
             && phase < self.options.max_phase
             && shortcuts.is_none_or(|shortcuts| shortcuts.is_past_cheap_phases(phase))
@@ -217,6 +224,7 @@ impl<'a> Solver<'a> {
         };
         let sweep = Sweep {
             setting,
+            record: &self.record,
             seen: &tables.seen,
             trusts_cases: tables.trusts_cases,
             batch_room: &tables.batch_room,
@@ -227,7 +235,9 @@ impl<'a> Solver<'a> {
         let started = Instant::now();
         let shortcuts = self.shortcuts.as_mut();
         sweep.run(&mut tables.workers, || {
-            shortcuts.map_or(Ok(()), |shortcuts| shortcuts.advance(phase, &|| sweep.findings.has_hit()))
+            shortcuts.map_or(Ok(()), |shortcuts| {
+                shortcuts.advance(phase, &|| problem.wanted != Wanted::BestScore && sweep.findings.has_hit())
+            })
         })?;
         let mut findings = sweep.findings;
         self.last_sweep = started.elapsed();

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::problem::{Hit, Verdict, Wanted};
 use super::rank::Rank;
+use super::record::Record;
 use super::scheduler::share_out;
 use super::seen::Seen;
 use super::trail::Setting;
@@ -21,6 +22,7 @@ const JOB_COST: Cost = 12 * BIT;
 /// What the threads of a sweep share.
 pub(super) struct Sweep<'a> {
     pub setting: Setting<'a>,
+    pub record: &'a Record<'a>,
     pub seen: &'a Seen,
     /// Whether prefixes may be taken as equal because they are on the cases that walks carry, and
     /// on a roomy tape.
@@ -113,23 +115,30 @@ impl Sweep<'_> {
     }
 
     fn keep(&self, hit: Hit) {
+        self.record.note(&hit);
         let (wanted, bits) = (self.problem.wanted, hit.probability.bits());
         let limit = match wanted {
             // A less likely program wins only by solving in an earlier phase.
-            Wanted::First => (cost_of(bits) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT),
+            Wanted::First | Wanted::BestScore => {
+                (cost_of(bits) + ROUNDING).max(hit.phase.saturating_sub(1) * BIT)
+            }
             Wanted::LeastKt => cost_of(hit.kt()) + ROUNDING,
             Wanted::Within(margin) => cost_of(bits + margin),
+            Wanted::Each => return,
         };
+        let is_unbeatable = self.problem.is_unbeatable(&hit);
         let mut hits = self.findings.hits.lock().unwrap_or_else(PoisonError::into_inner);
         let is_best = hits.first().is_none_or(|best| hit.compare(best, wanted).is_lt());
-        if is_best {
+        if is_best && is_unbeatable {
             self.findings.limit.fetch_min(limit, Relaxed);
         }
         if let Wanted::Within(_) = wanted {
             let place = if is_best { 0 } else { hits.len() };
             hits.insert(place, hit);
         } else if is_best {
-            self.phase.fetch_min(hit.phase, Relaxed);
+            if is_unbeatable {
+                self.phase.fetch_min(hit.phase, Relaxed);
+            }
             if wanted == Wanted::First && self.problem.model.is_uniform() {
                 self.lead_with(&hit);
             }
@@ -139,7 +148,7 @@ impl Sweep<'_> {
 
     /// Ends the sweep if a program has shown that walks do not see all that tells prefixes apart.
     fn distrust_if(&self, misled: bool) {
-        if misled && self.trusts_cases {
+        if misled && self.trusts_cases && self.problem.wanted != Wanted::Each {
             self.findings.misled.store(true, Relaxed);
             self.findings.limit.store(0, Relaxed);
         }

@@ -249,7 +249,10 @@ impl Trail {
         }
         self.steps += state.steps.saturating_sub(start.steps);
         self.ran_out |= stop == Stop::OutOfSteps;
+        let is_refuted =
+            expectation.last.zip(problem.goal.as_ref()).is_some_and(|(out, goal)| !goal.passes(case, out));
         let flow = match stop {
+            _ if is_refuted => Flow::Failed,
             Stop::Finished => Flow::Running,
             Stop::Skipped => Flow::Skipping,
             _ if expectation.is_met(stop, state, 0) => Flow::Succeeded,

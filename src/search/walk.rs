@@ -14,8 +14,6 @@ use crate::backend::kernel::Frame;
 use crate::machine::{Machine, Tape};
 use crate::prior::{BIT, Cost};
 
-/// The most cases on which a walk keeps states. The others are left to the definition.
-const CARRIED: usize = 48;
 /// Nodes between two looks at the clock.
 const POLL_PERIOD: u32 = 128;
 /// One thread's working memory, which lasts from sweep to sweep. No two share a cache line.
@@ -29,6 +27,9 @@ pub(super) struct Worker {
     /// The candidates of a batch that are right so far, and those that are on the latest case.
     pub survivors: Vec<u16>,
     pub matches: Vec<u16>,
+    /// Under conditions: the output of each candidate on each case, and its score so far.
+    pub values: Vec<Vec<u64>>,
+    pub scores: Vec<i128>,
     /// Lookups in the table of equal states that found nothing better.
     pub new_states: usize,
 }
@@ -42,6 +43,8 @@ impl Worker {
             frame: None,
             survivors: Vec::new(),
             matches: Vec::new(),
+            values: Vec::new(),
+            scores: Vec::new(),
             new_states: 0,
         }
     }
@@ -67,7 +70,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(sweep: &'a Sweep<'a>, worker: &'a mut Worker) -> Self {
-        let carried = sweep.problem.cases.narrow.len().min(CARRIED);
+        let carried = sweep.problem.carried();
         Self { sweep, worker, carried, split: Cost::MAX, jobs: Vec::new(), candidates: 0, until_poll: 1 }
     }
 

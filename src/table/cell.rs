@@ -37,7 +37,7 @@ pub(super) fn value(cell: &str) -> Result<BigInt> {
 
 /// Whether the text is a number of any kind, and so no name.
 pub(super) fn is_number(text: &str) -> bool {
-    is_grouped(text) || Decimal::parse(text).is_some() || value(text).is_ok()
+    text == "?" || is_grouped(text) || Decimal::parse(text).is_some() || value(text).is_ok()
 }
 
 /// Whether the text starts as a number does.

@@ -21,26 +21,22 @@ const INPUT_NAMES: [&str; 6] = ["x", "y", "z", "w", "u", "v"];
 const INDEX_NAMES: [&str; 3] = ["", "Unnamed: 0", "#"];
 const TITLE_HINT: &str = "if it is a title, start it with `#`";
 
-/// Examples of a function: input columns, then the output column.
+/// Named columns of integers.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Table {
-    /// The names of the input columns; without a header, `x y z w u v x7 x8` and so on.
-    pub inputs: Vec<String>,
-    /// The name of the output column; without a header, `out`.
-    pub output: String,
-    /// The examples, in the order of the file.
+    /// Their names; without a header, `x y z w u v x7 x8` and so on.
+    pub columns: Vec<String>,
+    /// The rows, in the order of the file.
     pub rows: Vec<Row>,
 }
 
-/// One example.
+/// One line of a table.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {
     /// The line of the file, counted from 1.
     pub line: usize,
-    /// One value for each input column.
-    pub inputs: Vec<BigInt>,
-    /// The value that they should give.
-    pub output: BigInt,
+    /// One for each column. A `?` is none.
+    pub cells: Vec<Option<BigInt>>,
 }
 
 /// A column of the file that holds values.
@@ -81,16 +77,23 @@ impl Table {
             drop_index(&mut rows)?;
             columns.remove(0);
         }
-        let mut inputs: Vec<String> = columns.into_iter().map(|column| column.name).collect();
-        match inputs.pop() {
-            Some(output) if !inputs.is_empty() => Ok(Self { inputs, output, rows }),
-            _ => Err(Error::input(format!(
-                "{} has only one column; a table has input columns, then the output column",
-                quoted(model.text)
-            ))
-            .at_line(model.line)),
+        Ok(Self { columns: columns.into_iter().map(|column| column.name).collect(), rows })
+    }
+
+    /// The place of the column of a name.
+    pub(crate) fn column(&self, name: &str) -> Result<usize> {
+        match self.columns.iter().position(|own| own == name) {
+            Some(place) => Ok(place),
+            None => {
+                refuse!("there is no column {}; the columns are {}", quoted(name), self.columns.join(", "))
+            }
         }
     }
+}
+
+/// What a column is called if nothing names it.
+pub(crate) fn default_name(column: usize) -> String {
+    INPUT_NAMES.get(column).map_or_else(|| format!("x{}", column + 1), |&name| name.to_owned())
 }
 
 /// The header, if it is among the first `above` records, and the rows.
@@ -139,16 +142,10 @@ fn named_columns(header: &Record, first: &Record) -> Result<Vec<Column>> {
 }
 
 fn default_columns(first: &Record) -> Vec<Column> {
-    let width = first.width();
-    let name = |number: usize| match INPUT_NAMES.get(number) {
-        _ if number + 1 == width => "out".to_owned(),
-        Some(&name) => name.to_owned(),
-        None => format!("x{}", number + 1),
-    };
     first
         .filled()
         .enumerate()
-        .map(|(number, (position, _))| Column { position, name: name(number) })
+        .map(|(number, (position, _))| Column { position, name: default_name(number) })
         .collect()
 }
 
@@ -161,29 +158,29 @@ fn read_row(record: &Record, columns: &[Column], model: &Record) -> Result<Row> 
     if record.width() > columns.len() {
         refuse!("{}", ragged());
     }
-    let mut inputs = Vec::with_capacity(columns.len());
+    let mut cells = Vec::with_capacity(columns.len());
     for Column { position, .. } in columns {
         match record.cells.get(*position).map(String::as_str) {
             None if !record.text.ends_with([',', ';']) => refuse!("{}", ragged()),
             None | Some("") => {
                 refuse!("{} has an empty cell in column {}", quoted(record.text), position + 1)
             }
-            Some(cell) => inputs.push(cell::value(cell)?),
+            Some("?") => cells.push(None),
+            Some(cell) => cells.push(Some(cell::value(cell)?)),
         }
     }
-    let output = inputs.pop().expect("a record has a cell, so a table has a column");
-    Ok(Row { line: record.line, inputs, output })
+    Ok(Row { line: record.line, cells })
 }
 
-/// Removes the first input, which must count the rows from 0 or 1: anything else may be data.
+/// Removes the first column, which must count the rows from 0 or 1: anything else may be data.
 fn drop_index(rows: &mut [Row]) -> Result<()> {
-    let start = usize::from(rows[0].inputs[0] == BigInt::from(1));
+    let start = usize::from(rows[0].cells[0] == Some(1.into()));
     for (number, row) in (start..).zip(rows) {
-        let index = row.inputs.remove(0);
-        if index != BigInt::from(number) {
+        let index = row.cells.remove(0);
+        if index != Some(number.into()) {
             let cause = format!(
                 "the first column has no name, and {} is not the number of its row; name the column or remove it",
-                quoted(&index.to_string())
+                quoted(&index.map_or("?".into(), |index| index.to_string()))
             );
             return Err(Error::input(cause).at_line(row.line));
         }

@@ -3,16 +3,20 @@
 use num_bigint::BigInt;
 
 use super::order::sort;
-use super::{Example, Task};
+use super::{Conditions, Example, Task, evaluate};
 use crate::error::refuse;
-use crate::machine::{MAX_INPUTS, Machine, Word};
+use crate::machine::{Expr, MAX_INPUTS, Machine, Op, Word};
 use crate::{Error, Result};
 
 /// One example whose values all fit the word.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Case {
     pub inputs: Vec<u64>,
+    /// Under conditions, this is one value that stands for any.
     pub output: Vec<u64>,
+    /// Under conditions: the columns that they read, and the place of the case in the task.
+    pub columns: Vec<u64>,
+    pub place: usize,
 }
 
 impl Case {
@@ -30,6 +34,7 @@ pub(crate) struct Cases {
     /// Examples beyond a signed word, which are checked on big integers after a hit.
     pub wide: Vec<Example>,
     pub prefix: bool,
+    pub conditions: Option<Conditions>,
 }
 
 impl Cases {
@@ -38,14 +43,24 @@ impl Cases {
     }
 
     fn encode(task: &Task, machine: &Machine) -> Result<Self> {
+        let Some(first) = task.examples.first() else { refuse!("there are no examples") };
+        check_inputs(task, first.inputs.len(), machine)?;
+        let names: Vec<_> =
+            (0..first.inputs.len() + first.hidden.len()).map(|column| task.column_name(column)).collect();
+        let mut cases = match task.requirements.compile(&names, machine.word())? {
+            Some(conditions) => Self::under(conditions, task, machine.word())?,
+            None => Self::of_outputs(task, machine)?,
+        };
+        sort(&mut cases, machine.word());
+        Ok(cases)
+    }
+
+    fn of_outputs(task: &Task, machine: &Machine) -> Result<Self> {
         let word = machine.word();
         let (mut narrow, mut wide) = (Vec::new(), Vec::new());
         for example in distinct(task, machine)? {
-            let encode =
-                |values: &[_]| values.iter().map(|value| word.fit(value)).collect::<Result<Vec<_>>>();
-            match encode(&example.inputs)
-                .and_then(|inputs| Ok(Case { inputs, output: encode(&example.output)? }))
-            {
+            let case = |inputs| Ok(Case { inputs, output: fit(&example.output, word)?, ..Case::default() });
+            match fit(&example.inputs, word).and_then(case) {
                 Ok(case) => narrow.push(case),
                 Err(_) if word.is_signed() => wide.push(example.clone()),
                 Err(error) => return Err(example.locate(error)),
@@ -57,20 +72,77 @@ impl Cases {
         if machine.prints {
             narrow.iter().try_for_each(|case| check_printable(&case.output, machine))?;
         }
-        sort(&mut narrow, word);
-        Ok(Self { narrow, wide, prefix: task.prefix })
+        Ok(Self { narrow, wide, prefix: task.prefix, conditions: None })
+    }
+
+    fn under(conditions: Conditions, task: &Task, word: Word) -> Result<Self> {
+        let mut narrow = Vec::new();
+        for example in &task.examples {
+            let cells = example.inputs.iter().map(Some).chain(example.hidden.iter().map(Option::as_ref));
+            let read = |(column, cell): (usize, Option<&BigInt>)| {
+                if conditions.reads(column) { cell.cloned() } else { Some(BigInt::ZERO) }
+            };
+            // With a `?` in a column that is read, any output will do.
+            if let Some(columns) = cells.enumerate().map(read).collect::<Option<Vec<_>>>() {
+                let [inputs, columns] = [&example.inputs, &columns]
+                    .map(|values| fit(values, word).map_err(|error| example.locate(error)));
+                narrow.push(Case {
+                    inputs: inputs?,
+                    output: vec![0],
+                    columns: columns?,
+                    place: narrow.len(),
+                });
+            }
+        }
+        if narrow.is_empty() {
+            refuse!("every row has a `?`, so any program would do");
+        }
+        // A score counts a repeated row twice, and a closure for all rows expects them all.
+        if conditions.score.is_none() && conditions.closures.all.is_none() {
+            narrow.sort_unstable();
+            narrow.dedup_by(|a, b| (&a.inputs, &a.columns) == (&b.inputs, &b.columns));
+        }
+        let tabulated = tabulate(&conditions, &narrow, word);
+        let conditions = Some(conditions).filter(|_| tabulated.is_none());
+        Ok(Self { narrow: tabulated.unwrap_or(narrow), wide: Vec::new(), prefix: false, conditions })
     }
 
     /// The one case of a string that the output must start with. It may be empty.
     pub fn of_string(symbols: &[BigInt], machine: &Machine) -> Result<Self> {
-        let output = symbols.iter().map(|symbol| machine.word().fit(symbol)).collect::<Result<Vec<_>>>()?;
+        let output = fit(symbols, machine.word())?;
         check_printable(&output, machine)?;
-        Ok(Self { narrow: vec![Case { inputs: Vec::new(), output }], wide: Vec::new(), prefix: true })
+        Ok(Self {
+            narrow: vec![Case { output, ..Case::default() }],
+            wide: Vec::new(),
+            prefix: true,
+            conditions: None,
+        })
     }
 
     pub fn inputs(&self) -> usize {
         self.narrow[0].inputs.len()
     }
+}
+
+fn fit(values: &[BigInt], word: Word) -> Result<Vec<u64>> {
+    values.iter().map(|value| word.fit(value)).collect()
+}
+
+/// The cases with their outputs, if the conditions only say what those are. Then every shortcut applies.
+fn tabulate(conditions: &Conditions, cases: &[Case], word: Word) -> Option<Vec<Case>> {
+    let Some(Expr::Binary(Op::Eq, sides)) = conditions.check.as_ref().filter(|_| conditions.is_check_alone())
+    else {
+        return None;
+    };
+    let other = &sides[1 - sides.iter().position(|side| *side == Expr::Popped(0))?];
+    let case = |case: &Case| {
+        Some(Case {
+            inputs: case.inputs.clone(),
+            output: vec![evaluate(other, word, &case.columns, 0)?],
+            ..Case::default()
+        })
+    };
+    (!other.any(&|part| *part == Expr::Popped(0))).then(|| cases.iter().map(case).collect())?
 }
 
 fn check_printable(output: &[u64], machine: &Machine) -> Result<()> {
@@ -84,10 +156,8 @@ fn check_printable(output: &[u64], machine: &Machine) -> Result<()> {
     }
 }
 
-/// Checks the examples against each other and the machine, and sorts them by their inputs.
-fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
-    let Some(first) = task.examples.first() else { refuse!("there are no examples") };
-    let (inputs, name) = (first.inputs.len(), machine.name());
+fn check_inputs(task: &Task, inputs: usize, machine: &Machine) -> Result<()> {
+    let name = machine.name();
     if let Some(ragged) = task.examples.iter().find(|example| example.inputs.len() != inputs) {
         return Err(ragged.locate(Error::input(format!(
             "one example has {inputs} inputs and another {}",
@@ -100,15 +170,21 @@ fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
     if inputs > machine.inputs {
         refuse!("`{name}` can read {} inputs, and each example has {inputs}", machine.inputs);
     }
-    if first.output.is_empty() {
-        refuse!("the output to print is empty");
-    }
+    Ok(())
+}
+
+/// The examples that have outputs, checked against each other and the machine, and sorted by their inputs.
+fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
+    let mut examples: Vec<_> = task.examples.iter().filter(|example| !example.output.is_empty()).collect();
+    let (Some(first), name) = (examples.first(), machine.name()) else {
+        refuse!("no output is given, and no condition on it, so any program would do");
+    };
     if !machine.prints && (task.prefix || first.output.len() > 1) {
         refuse!(
             "`{name}` cannot print: choose a machine that does, such as `bf`, or give a table of examples"
         );
     }
-    let mut examples: Vec<_> = task.examples.iter().collect();
+
     examples.sort_by(|a, b| a.inputs.cmp(&b.inputs));
     if let Some([a, b]) = examples.array_windows().find(|[a, b]| a.inputs == b.inputs && a.output != b.output)
     {

@@ -1,26 +1,54 @@
 //! Tasks: what counts as a solution.
 
 mod cases;
+mod conditions;
 mod order;
+
+use std::sync::Arc;
 
 use num_bigint::BigInt;
 
 pub(crate) use self::cases::{Case, Cases};
-use crate::Table;
+pub use self::conditions::Steps;
+use self::conditions::{Closures, Requirements};
+pub(crate) use self::conditions::{Conditions, evaluate};
+use crate::error::refuse;
+use crate::table::default_name;
+use crate::{Backend, Error, Program, Result, RunOptions, Status, Table};
 
-/// Outputs that a program must give.
-#[derive(Debug, Clone)]
+/// The steps that a program gets on a row that the search did not need it to finish.
+const STEPS_PER_ROW: u64 = 1 << 26;
+
+/// What a program must do: give certain outputs, or outputs that meet some conditions.
+///
+/// Once a task has a condition, that stands in for its outputs, which become a column like any other.
+///
+/// ```
+/// use levin_jit::{Machine, Options, Search, Task};
+///
+/// let task = Task::inputs([[10], [17], [50], [99], [200]]).with_columns(["n"]).check("out > n && out % 8 == 0 && out - n <= 8");
+/// let report = Search::new(&Machine::built_in("int")?, &task, Options::default())?.run()?;
+/// assert_eq!(report.solution.unwrap().program.run(&[1000.into()], &Default::default())?.output, [1008.into()]);
+/// # Ok::<(), levin_jit::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
 pub struct Task {
     examples: Vec<Example>,
     /// Whether output beyond the wanted values, and whatever else follows them, is ignored.
     prefix: bool,
     name: Option<String>,
+    /// The names of the inputs, and then of the columns that programs do not see.
+    columns: Vec<String>,
+    requirements: Requirements,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Example {
     pub inputs: Vec<BigInt>,
+    /// It is empty if any output will do.
     pub output: Vec<BigInt>,
+    /// The columns that programs do not see. A `?` is none.
+    hidden: Vec<Option<BigInt>>,
     line: Option<usize>,
 }
 
@@ -29,21 +57,27 @@ impl Task {
     pub fn examples<T: Into<BigInt>>(
         rows: impl IntoIterator<Item = (impl IntoIterator<Item = T>, T)>,
     ) -> Self {
-        let example = |(inputs, output): (_, T)| Example {
-            inputs: integers(inputs),
-            output: vec![output.into()],
-            line: None,
+        let example = |(inputs, output): (_, T)| {
+            let output = output.into();
+            Example {
+                inputs: integers(inputs),
+                output: vec![output.clone()],
+                hidden: vec![Some(output)],
+                line: None,
+            }
         };
-        Self { examples: rows.into_iter().map(example).collect(), prefix: false, name: None }
+        Self { examples: rows.into_iter().map(example).collect(), ..Self::default() }
+    }
+
+    /// Rows of inputs, to which a condition is to be added.
+    pub fn inputs(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<BigInt>>>) -> Self {
+        let example = |inputs| Example { inputs: integers(inputs), ..Example::default() };
+        Self { examples: rows.into_iter().map(example).collect(), ..Self::default() }
     }
 
     /// Print these values and halt.
     pub fn output(values: impl IntoIterator<Item = impl Into<BigInt>>) -> Self {
-        Self {
-            examples: vec![Example { inputs: Vec::new(), output: integers(values), line: None }],
-            prefix: false,
-            name: None,
-        }
+        Self { examples: vec![Example { output: integers(values), ..Example::default() }], ..Self::default() }
     }
 
     /// Print these values first.
@@ -51,21 +85,145 @@ impl Task {
         Self { prefix: true, ..Self::output(values) }
     }
 
+    /// Map some columns of a table to a target, if there is one. Conditions see every column.
+    pub fn from_table(table: &Table, inputs: &[impl AsRef<str>], target: Option<&str>) -> Result<Self> {
+        let inputs = inputs.iter().map(|name| table.column(name.as_ref())).collect::<Result<Vec<_>>>()?;
+        let target = target.map(|name| table.column(name)).transpose()?;
+        if let Some((_, &twice)) = inputs
+            .iter()
+            .enumerate()
+            .find(|&(place, &column)| inputs[..place].contains(&column) || target == Some(column))
+        {
+            refuse!(
+                "the column `{}` cannot be an input twice, or both an input and a target",
+                table.columns[twice]
+            );
+        }
+        if inputs.is_empty() {
+            let cause = "the table has only one column, or no other is an input; a table has input columns, then the output column";
+            return Err(Error::input(cause).at_line(table.rows.first().map_or(1, |row| row.line)));
+        }
+        let hidden: Vec<_> = (0..table.columns.len()).filter(|column| !inputs.contains(column)).collect();
+        let example = |row: &crate::Row| {
+            let known = |&column: &usize| {
+                let cause =
+                    || format!("`?` stands for any output, and `{}` is an input", table.columns[column]);
+                row.cells[column].clone().ok_or_else(|| Error::input(cause()).at_line(row.line))
+            };
+            Ok(Example {
+                inputs: inputs.iter().map(known).collect::<Result<_>>()?,
+                output: target.and_then(|column| row.cells[column].clone()).into_iter().collect(),
+                hidden: hidden.iter().map(|&column| row.cells[column].clone()).collect(),
+                line: Some(row.line),
+            })
+        };
+        let columns = inputs.iter().chain(&hidden).map(|&column| table.columns[column].clone()).collect();
+        Ok(Self {
+            examples: table.rows.iter().map(example).collect::<Result<_>>()?,
+            columns,
+            ..Self::default()
+        })
+    }
+
     /// Gives errors about the task the name of its file.
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
+
+    /// Names the inputs and then any output, for expressions. By default they are `x y z` and so on.
+    #[must_use]
+    pub fn with_columns(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// An expression over the columns and `out`, as in machine files, that must not be zero on any row.
+    #[must_use]
+    pub fn check(mut self, expression: impl Into<String>) -> Self {
+        self.requirements.check = Some(expression.into());
+        self
+    }
+
+    /// No two rows may have the same output.
+    #[must_use]
+    pub fn distinct(mut self) -> Self {
+        self.requirements.distinct = true;
+        self
+    }
+
+    /// The sum of an expression over the rows is to be as large as it can. The search then goes on
+    /// until a limit ends it, or the sum cannot be bettered.
+    #[must_use]
+    pub fn maximize(mut self, expression: impl Into<String>) -> Self {
+        self.requirements.score = Some((-1, expression.into()));
+        self
+    }
+
+    /// Like [`maximize`](Self::maximize), for as small a sum.
+    #[must_use]
+    pub fn minimize(mut self, expression: impl Into<String>) -> Self {
+        self.requirements.score = Some((1, expression.into()));
+        self
+    }
+
+    /// A test of each row's inputs and output. What it spends counts among the program's steps on the row.
+    ///
+    /// A closure is called from any thread and on any output, even one that no program gives, and must
+    /// give the same answer each time. Values are words: one of 2^63 or more comes as a negative number.
+    #[must_use]
+    pub fn check_each(
+        mut self,
+        test: impl Fn(&[i64], i64, &mut Steps) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.requirements.closures = Closures { each: Some(Arc::new(test)), ..self.requirements.closures };
+        self
+    }
+
+    /// Like [`check_each`](Self::check_each), for the outputs of all rows at once, in their order.
+    /// What it spends counts on the row that is run last, which has the highest step floor.
+    #[must_use]
+    pub fn check_all(mut self, test: impl Fn(&[i64], &mut Steps) -> bool + Send + Sync + 'static) -> Self {
+        self.requirements.closures = Closures { all: Some(Arc::new(test)), ..self.requirements.closures };
+        self
+    }
+
+    /// The names of the inputs.
+    pub fn input_names(&self) -> Vec<String> {
+        (0..self.examples.first().map_or(0, |example| example.inputs.len()))
+            .map(|column| self.column_name(column))
+            .collect()
+    }
+
+    /// What a program gives on each row, in their order. There is nothing where it faults, does not
+    /// halt within 2^26 steps, or prints several values.
+    pub fn outputs(&self, program: &Program) -> Vec<Option<BigInt>> {
+        let options =
+            RunOptions { backend: Backend::Interpreter, max_steps: STEPS_PER_ROW, ..RunOptions::default() };
+        let output = |example: &Example| {
+            let runs = [Program::run, Program::run_big]
+                .into_iter()
+                .filter_map(|run| run(program, &example.inputs, &options).ok());
+            let outcome = runs.into_iter().find(|outcome| outcome.status != Status::Fault)?;
+            <[_; 1]>::try_from(outcome.output)
+                .ok()
+                .filter(|_| outcome.status == Status::Halted)
+                .map(|[value]| value)
+        };
+        self.examples.iter().map(output).collect()
+    }
+
+    fn column_name(&self, column: usize) -> String {
+        self.columns.get(column).cloned().unwrap_or_else(|| default_name(column))
+    }
 }
 
-impl From<Table> for Task {
-    fn from(table: Table) -> Self {
-        let examples = table.rows.into_iter().map(|row| Example {
-            inputs: row.inputs,
-            output: vec![row.output],
-            line: Some(row.line),
-        });
-        Self { examples: examples.collect(), prefix: false, name: None }
+/// The last column is the target, and the others are the inputs.
+impl TryFrom<&Table> for Task {
+    type Error = Error;
+
+    fn try_from(table: &Table) -> Result<Self> {
+        let (inputs, target) = table.columns.split_at(table.columns.len().saturating_sub(1));
+        Self::from_table(table, inputs, target.first().map(String::as_str))
     }
 }
 

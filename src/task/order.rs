@@ -2,17 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Case;
+use super::{Case, Cases, Conditions};
 use crate::machine::Word;
 
 /// Checking a candidate on further cases costs as much as this many passes of a loop on the first.
 const RECHECK: f64 = 600.0;
+/// A check is tried on the outputs that are this close to zero or to an input.
+const PROBES: i64 = 32;
 
 /// Puts cheap and telling cases first, and brings each output once before it repeats any.
-pub(super) fn sort(cases: &mut Vec<Case>, word: Word) {
-    cases.sort_by_cached_key(|case| {
-        ((passes(case, word) + RECHECK * luck(case, word)).to_bits(), case.clone())
-    });
+pub(super) fn sort(Cases { narrow: cases, conditions, .. }: &mut Cases, word: Word) {
+    let luck = |case: &Case| {
+        conditions
+            .as_ref()
+            .map_or_else(|| luck(case, case.output[0], word), |conditions| conditions.luck(case, word))
+    };
+    cases.sort_by_cached_key(|case| ((passes(case, word) + RECHECK * luck(case)).to_bits(), case.clone()));
     let mut seen = FxHashMap::<Vec<u64>, usize>::default();
     let repeats =
         |case: Case| (*seen.entry(case.output.clone()).and_modify(|count| *count += 1).or_default(), case);
@@ -27,14 +32,30 @@ fn passes(case: &Case, word: Word) -> f64 {
     (magnitude.min(48) + u64::from(magnitude.max(1).ilog2())) as f64
 }
 
-/// A guess at the share of wrong programs that get the case right: those are mostly outputs that
+impl Conditions {
+    /// A guess at the share of wrong programs that pass the check on a case, from the outputs that are common.
+    pub fn luck(&self, case: &Case, word: Word) -> f64 {
+        let around = |&center: &u64| {
+            (-PROBES..=PROBES).map(move |away| center.wrapping_add_signed(away) & word.mask())
+        };
+        let mut probes: Vec<_> = [0].iter().chain(&case.inputs).flat_map(around).collect();
+        probes.sort_unstable();
+        probes.dedup();
+        let weight = |&out: &u64| luck(case, out, word);
+        let passing: f64 =
+            probes.iter().filter(|&&out| self.passes(word, &case.columns, out)).map(weight).sum();
+        (passing / probes.iter().map(weight).sum::<f64>()).max(1.0 / (PROBES * PROBES) as f64)
+    }
+}
+
+/// A guess at the share of wrong programs that give an output on a case: those are mostly outputs that
 /// are small or close to an input, and inputs on which different operations agree.
-fn luck(case: &Case, word: Word) -> f64 {
+fn luck(case: &Case, output: u64, word: Word) -> f64 {
     let nearness = |a: u64, b: u64| {
         let distance = (a.wrapping_sub(b) & word.mask()).min(b.wrapping_sub(a) & word.mask()) as f64;
         0.25 / ((1.0 + distance) * (1.0 + distance / 4.0))
     };
-    let output = case.output[0];
+
     let inputs = case.inputs.iter().enumerate().map(|(number, &input)| {
         let repeated = case.inputs[..number].contains(&input);
         nearness(output, input) / 2.0 + if input <= 2 || repeated { 0.03 } else { 0.0 }

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Batch, Candidate, GRAIN, Lanes};
 use crate::backend::columns::ENDED;
-use crate::backend::kernel::{FIRST_RESULT, Kernel, MAX_LANES, MAX_TEMPORARIES, STRIDE, column};
+use crate::backend::kernel::{FIRST_RESULT, FIRST_VALUE, Kernel, MAX_LANES, MAX_TEMPORARIES, STRIDE, column};
 use crate::hash::mix;
-use crate::ir::{self, Emitter, Graph, NodeId, Reg, Segment, slot};
-use crate::machine::Control;
+use crate::ir::{self, Emitter, Graph, Reg, Segment, slot};
+use crate::machine::{Control, Expr};
 use crate::prior::Cost;
+use crate::search::fusion;
 use crate::search::grammar::{Edge, Node};
 use crate::search::rank::Rank;
 use crate::search::sweep::Sweep;
@@ -163,6 +164,13 @@ impl<'a> Builder<'a> {
     fn lower(mut self, node: &Node, mut reach: Cost, provisional: bool) -> Batch {
         let shape = self.sweep.grammar.shape(node);
         let stacks = if shape.loops.first().is_some_and(|open| !open.counted) { ENDED } else { 0 };
+        let results: Vec<_> = match self.sweep.problem.goal.as_ref().map(|goal| &goal.fusion) {
+            Some(fusion) => [(&fusion.verdict, FIRST_RESULT), (&fusion.value, FIRST_VALUE)]
+                .into_iter()
+                .filter_map(|(expr, first)| Some((expr.as_ref()?, first)))
+                .collect(),
+            None => vec![(&Expr::Popped(0), FIRST_RESULT)],
+        };
         let mut endings = Emitter::default();
         let (mut ends, mut costs, mut candidates) = (vec![0], Vec::new(), Vec::new());
         // Lanes are numbered as they first appear, so any first few candidates use the first few lanes.
@@ -184,8 +192,10 @@ impl<'a> Builder<'a> {
             if shape.in_loop() {
                 endings.locate_stack(column(stacks) + lane, STRIDE);
             }
-            let result: NodeId = word.segment.stack[0];
-            endings.value_in(&self.graph, result, FIRST_RESULT + costs.len() as Reg);
+            for &(expr, first) in &results {
+                let result = fusion::node(&mut self.graph, expr, word.segment.stack[0]);
+                endings.value_in(&self.graph, result, first + costs.len() as Reg);
+            }
             ends.push(endings.code.end().pc);
             costs.push(word.rank.cost);
             candidates.push(Candidate { word: number, lane, lanes_so_far: lanes.len() as u16 });

@@ -26,7 +26,7 @@ struct Recurrence {
 }
 
 /// A program for each form of recurrence that fits.
-pub(super) fn recurrences(writer: Writer, cases: &Cases) -> Vec<Words> {
+pub(super) fn of_table(writer: Writer, cases: &Cases) -> Vec<Words> {
     if cases.inputs() != 1 || writer.0.word() != Word::I64 {
         return Vec::new();
     }
