@@ -33,14 +33,14 @@ pub use cancel::Cancel;
 pub use error::{Error, Place, Result};
 pub use export::Language;
 pub use induction::{
-    Bounds, Complexity, Continuation, Contribution, Effort, Estimate, Forecast, Fraction, Query, Rule,
-    Sample, Sampling, complexity, predict, probability, sample,
+    Attempt, Bounds, Complexity, Continuation, Contribution, Effort, Estimate, Forecast, Fraction, Learned,
+    Match, Mined, Query, Rule, Sample, Sampling, complexity, learn, mine, predict, probability, sample,
 };
-pub use machine::{Machine, Program, Word, parse_integer};
+pub use machine::{Host, Machine, Program, Reply, Word, parse_integer};
 pub use num_bigint::BigInt;
-pub use prior::Prior;
+pub use prior::{Adaptation, Prior};
 pub use search::{
     Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Search, Solution,
 };
-pub use table::{Row, Table, Terms, parse_symbols};
+pub use table::{Collection, Row, Table, Terms, parse_strings, parse_symbols};
 pub use task::{Steps, Task};

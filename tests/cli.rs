@@ -291,3 +291,47 @@ fn samples_come_one_a_line() {
     );
     assert_ne!(drawn.stdout, levin("sample --count 50 --seed 8 --max-steps 100 --json").stdout);
 }
+
+#[test]
+fn conditions_give_the_outputs_of_every_row() {
+    let arguments = ["solve", "-", "--json", "--check", "out > n && out % 4 == 0 && out - n <= 4"];
+    assert_eq!(with_input(&arguments, "n\n5\n12\n2\n99\n5\n").json()["outputs"], json!([8, 16, 4, 100, 8]));
+    let arguments = ["solve", "-", "--target", "y", "--minimize", "abs(out - y)", "--max-phase", "16"];
+    let fitted = with_input(&arguments, "x,y\n1,1\n2,4\n3,9\n4,17\n5,25\n");
+    assert!(
+        fitted.code == 0 && fitted.text().starts_with("score ") && fitted.text().contains("score    1\n"),
+        "{}",
+        fitted.text()
+    );
+}
+
+#[test]
+fn a_learned_prior_is_a_file_that_other_commands_take() {
+    let folder = tempfile::tempdir().unwrap();
+    let prior = folder.path().join("learned.toml").display().to_string();
+    let learned =
+        levin(&format!("learn examples/gcd.csv examples/factorial.csv --json --out {prior}")).json();
+    assert_eq!(
+        (&learned["solved"], &learned["tasks"][1]["program"]),
+        (&json!(2), &json!("1 x times i mul end"))
+    );
+    assert_eq!(levin(&format!("solve examples/digit_sum.csv --prior {prior}")).code, 0);
+    assert!(levin(&format!("sample --prior {prior}")).stderr.contains("made for the machine `int`"));
+    let overwriting = levin("learn examples/gcd.csv --out examples/gcd.csv");
+    assert!(overwriting.code == 2 && overwriting.stderr.contains("it is an input"));
+}
+
+#[test]
+fn mined_programs_come_one_a_line() {
+    let mined = levin("mine examples/sequences.txt --json --emit python");
+    let lines: Vec<Value> = mined.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        (mined.code, lines.len(), &lines[0]["id"], &lines[0]["exact"]),
+        (0, 5, &json!("pentagonal"), &json!(true))
+    );
+    assert!(
+        lines
+            .iter()
+            .all(|line| line["offset"].is_i64() && line["code"].as_str().unwrap().contains("def f(n)"))
+    );
+}

@@ -205,6 +205,28 @@ fn doubtful_terms_are_refused() {
 }
 
 #[test]
+fn strings_are_read_as_digits_unless_they_have_commas() {
+    for text in
+        ["0110", "\"0110\"", "# bits\r0110 # four\r", "0 1 1 0", "0 1\n1 0", "[0, 1, 1, 0]", "0110..."]
+    {
+        assert_eq!(parse_symbols(text), Ok(Terms::from_iter([0, 1, 1, 0]).values), "{text}");
+    }
+    assert_eq!(parse_symbols("255,"), Ok(vec![255.into()]));
+    for text in ["0001 0000", "0101\n0110", "72 105", "01,10"] {
+        assert!(parse_symbols(text).unwrap_err().to_string().contains("one symbol or several"), "{text}");
+    }
+}
+
+#[test]
+fn terms_end_where_they_outgrow_big_integers() {
+    let squares = forecast(&Terms::from_iter([2i64, 4, 16, 256, 65_536, 1 << 32]), 10, &options());
+    assert!(
+        squares.no_pattern < 0.01
+            && squares.continuations[0].terms.last() == Some(&(BigInt::from(1) << 8192))
+    );
+}
+
+#[test]
 fn a_b_file_keeps_its_indices() {
     let text: String = (5..500).map(|n| format!("{n} {}\n", n * n + 1)).collect();
     let best = forecast(&Terms::parse(&text).unwrap(), 1, &options()).continuations.remove(0);

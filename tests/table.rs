@@ -60,7 +60,7 @@ fn every_layout_gives_the_clean_table() {
         "1.200000e+01 1.800000e+01 6.000000e+00\n-7.000000e+00 0.000000e+00 1.000000e+00\n",
     ] {
         let table = parse(text);
-        assert_eq!(names(&table), ["x", "y", "out"], "{text:?}");
+        assert_eq!(names(&table), ["x", "y", if text.contains("out") { "out" } else { "z" }], "{text:?}");
         assert_eq!(values(&table), expected, "{text:?}");
     }
 }
@@ -77,7 +77,7 @@ fn columns_keep_their_names() {
     ] {
         assert_eq!(names(&parse(text)), expected);
     }
-    assert_eq!(names(&parse("1 2 3 4 5 6 7 8 9")), ["x", "y", "z", "w", "u", "v", "x7", "x8", "out"]);
+    assert_eq!(names(&parse("1 2 3 4 5 6 7 8 9")), ["x", "y", "z", "w", "u", "v", "x7", "x8", "x9"]);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_wrong_shape_is_named() {
     assert_refused("n,n\n1,2\n", 1, &["two columns", "`n`"]);
     assert_refused(",x,out\n0,1,2\n5,3,4\n", 3, &["no name", "`5`"]);
     assert_refused("out\n1\n2\n", 2, &["one column"]);
-    assert_refused(",out\n0,1\n1,2\n", 1, &["one column"]);
+    assert_refused(",out\n0,1\n1,2\n", 2, &["one column"]);
     for text in ["", "\n,,\n", "# note", "x,out\n"] {
         assert_refused(text, 1, &["no rows"]);
     }
@@ -159,14 +159,14 @@ fn one_changed_character_never_loses_a_row() {
 }
 
 #[test]
-fn cells_have_at_most_4000_digits() {
-    let longest = "9".repeat(4000);
+fn cells_have_at_most_5000_digits() {
+    let longest = "9".repeat(5000);
     assert_eq!(
         parse(&format!("1,-{longest}")).rows[0].cells[1].as_ref().unwrap().to_string(),
         format!("-{longest}")
     );
-    for digits in [4001, 5_000_000] {
-        assert_refused(&format!("1,{}", "9".repeat(digits)), 1, &["999...`", "4000 digits"]);
+    for digits in [5001, 5_000_000] {
+        assert_refused(&format!("1,{}", "9".repeat(digits)), 1, &["999...`", "5000 digits"]);
     }
 }
 

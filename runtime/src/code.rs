@@ -81,7 +81,7 @@ impl Routine {
     /// Runs the routine from its start. `tape` includes its margins.
     ///
     /// # Panics
-    /// If the head is not between the margins.
+    /// If the head is not between the margins, or if a [`Host::call`] does.
     pub fn call(
         &self,
         registers: &mut Registers,
@@ -100,6 +100,9 @@ impl Routine {
                 transmute::<*const u8, extern "C" fn(*mut Registers, *mut Context) -> u32>(self.0.entry());
             entry(registers, &raw mut context)
         };
+        if let Some(panic) = context.panic {
+            std::panic::resume_unwind(panic);
+        }
         let head = (context.head.addr() - cells.addr()) / size_of::<u64>();
         *cursor = Cursor { fuel: context.fuel, head, pc: context.pc };
         Exit::from_code(exit)

@@ -1,6 +1,8 @@
 //! The state and the calls that pass between a routine and its host.
 
+use std::any::Any;
 use std::mem::offset_of;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The world outside a running routine. The interpreter calls it exactly as generated code does.
 pub trait Host<V = u64> {
@@ -13,6 +15,17 @@ pub trait Host<V = u64> {
     fn input(&mut self, number: u64) -> V;
     /// Called when the fuel is negative. Returns the new fuel, which stops the run if still negative.
     fn refuel(&mut self, fuel: i64) -> i64;
+    /// Calls the embedder's function of a number, given the fuel and position as for a print. It may panic.
+    fn call(&mut self, number: u8, operands: [u64; 3], fuel: i64, position: u32) -> Return;
+}
+
+/// What a [`Host::call`] comes back with.
+#[derive(Debug, Clone, Copy)]
+pub struct Return {
+    /// Its result, or `None` to stop the run.
+    pub value: Option<u64>,
+    /// The fuel that is left.
+    pub fuel: i64,
 }
 
 /// Why a routine returned.
@@ -60,11 +73,15 @@ pub struct Context<'a> {
     read: extern "C" fn(&mut Self) -> u64,
     input: extern "C" fn(&mut Self, u64) -> u64,
     refuel: extern "C" fn(&mut Self, i64) -> i64,
+    call: extern "C" fn(&mut Self, u32, u64, u64, u64, u32) -> u32,
+    result: u64,
     host: &'a mut dyn Host,
+    /// What a call panicked with. It waits here until the generated code has returned.
+    pub(crate) panic: Option<Box<dyn Any + Send>>,
 }
 
 impl<'a> Context<'a> {
-    /// The fuel, read on entry and written on exit.
+    /// The fuel, read on entry and written on exit. Around a call, it is written and then read.
     pub const FUEL: i32 = offset_of!(Self, fuel) as i32;
     /// The index of the IR instruction that ended the run, written on exit.
     pub const PC: i32 = offset_of!(Self, pc) as i32;
@@ -82,10 +99,29 @@ impl<'a> Context<'a> {
     pub const INPUT: i32 = offset_of!(Self, input) as i32;
     /// [`Host::refuel`], with the context as its first argument.
     pub const REFUEL: i32 = offset_of!(Self, refuel) as i32;
+    /// [`Host::call`], on the context, the number, the operands and the position. Returns whether to go on.
+    pub const CALL: i32 = offset_of!(Self, call) as i32;
+    /// The result of the last call.
+    pub const RESULT: i32 = offset_of!(Self, result) as i32;
 
     /// `cells` is the address of a tape of `length` cells, margins included.
     pub(crate) fn new(cursor: Cursor, cells: *mut u64, length: usize, host: &'a mut dyn Host) -> Self {
-        // A panic in one of these aborts, so it never unwinds through generated code.
+        extern "C" fn call(context: &mut Context, number: u32, a: u64, b: u64, c: u64, position: u32) -> u32 {
+            // The panic is resumed before anything looks at the host again.
+            let call =
+                AssertUnwindSafe(|| context.host.call(number as u8, [a, b, c], context.fuel, position));
+            match catch_unwind(call) {
+                Ok(Return { value, fuel }) => {
+                    (context.result, context.fuel) = (value.unwrap_or_default(), fuel);
+                    value.is_some().into()
+                }
+                Err(panic) => {
+                    context.panic = Some(panic);
+                    false.into()
+                }
+            }
+        }
+        // A panic in one of the others aborts, so it never unwinds through generated code.
         extern "C" fn print(context: &mut Context, value: u64, fuel: i64, position: u32) -> u32 {
             context.host.print(value, fuel, position).into()
         }
@@ -108,7 +144,10 @@ impl<'a> Context<'a> {
             read,
             input,
             refuel,
+            call,
+            result: 0,
             host,
+            panic: None,
         }
     }
 }

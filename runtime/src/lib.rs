@@ -6,7 +6,7 @@
 //!
 //! - A routine has the signature [`Routine::signature`]. It touches its [`Registers`], its
 //!   [`Context`], and cells at most [`TAPE_MARGIN`] outside `first..=last`. It calls nothing but the
-//!   context's four functions, and arithmetic.
+//!   context's five functions, and arithmetic.
 //! - A kernel has the signature [`Kernel::signature`]. It touches its [`Frame`] and calls nothing
 //!   but arithmetic.
 //! - Arithmetic is a safe `extern "C" fn(i64, i64) -> i64` of the host, called by its address.
@@ -18,7 +18,7 @@ mod code;
 mod context;
 
 pub use code::{CompileError, Kernel, Routine};
-pub use context::{Context, Cursor, Exit, Host};
+pub use context::{Context, Cursor, Exit, Host, Return};
 
 /// The number of registers of a routine.
 pub const REGISTERS: usize = 1024;

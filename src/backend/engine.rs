@@ -239,6 +239,7 @@ impl Engine {
                 printed: (state.printed, digest.printed),
                 stack,
                 tape: depth.map(|_| tape()),
+                host: state.host_fingerprint(),
             }
         });
         if [compiled.stop, interpreted.stop].contains(&Stop::Cancelled) {
@@ -291,7 +292,7 @@ impl Engine {
     }
 }
 
-/// All that two backends must agree on. Printed values and the tape are compared by their hashes.
+/// All that two backends must agree on. Printed values, the tape and the host are compared by their hashes.
 #[derive(Debug, PartialEq)]
 struct Observed {
     stop: Stop,
@@ -299,6 +300,7 @@ struct Observed {
     printed: (usize, u64),
     stack: Option<Vec<u64>>,
     tape: Option<u64>,
+    host: u64,
 }
 
 struct Digest<'a, S> {

@@ -10,6 +10,8 @@ use crate::machine::{MAX_EXTRA_STEPS, Op, for_op};
 pub(crate) trait Watch<V> {
     /// A loop tests this cell, or its value is used for anything but adding a constant to it.
     fn test(&mut self, cell: usize);
+    /// The host is called, and its state is out of sight.
+    fn call(&mut self);
     /// `body` identifies the loop. Returns whether to go on.
     fn pass(&mut self, body: u32, registers: &[V], tape: &[V], head: usize) -> bool;
 }
@@ -17,6 +19,9 @@ pub(crate) trait Watch<V> {
 impl<V> Watch<V> for () {
     #[inline(always)]
     fn test(&mut self, _: usize) {}
+
+    #[inline(always)]
+    fn call(&mut self) {}
 
     #[inline(always)]
     fn pass(&mut self, _: u32, _: &[V], _: &[V], _: usize) -> bool {
@@ -112,6 +117,14 @@ pub(super) fn interpret<A: Arithmetic, const N: usize>(
             Inst::Read { to } => registers[at(to)] = host.read(),
             Inst::InputAt { to, number } => {
                 registers[at(to)] = host.input(arithmetic.place(&registers[at(number)]))
+            }
+            Inst::Call { to, number, operands } => {
+                watch.call();
+                let operands = operands.map(|reg| arithmetic.place(&registers[at(reg)]));
+                let returned = host.call(number, operands, fuel, code.positions[pc]);
+                fuel = returned.fuel;
+                let Some(value) = returned.value else { break Exit::Stopped };
+                registers[at(to)] = arithmetic.constant(value);
             }
             Inst::Charge { passes, steps, counted } => {
                 let passes = arithmetic.passes(&registers[at(passes)]).min(MAX_EXTRA_STEPS);

@@ -12,7 +12,7 @@
 //! | from [`FIRST_PARAMETER`] | what the conditions need to know of the case |
 //! | from `column(0)` | columns, which hold one value for each lane |
 
-use levin_jit_runtime::{self as runtime, Cursor, FRAME, Host};
+use levin_jit_runtime::{self as runtime, Cursor, FRAME, Host, Return};
 
 use super::State;
 use super::arithmetic::Words;
@@ -128,5 +128,9 @@ impl Host for NoHost {
 
     fn refuel(&mut self, _: i64) -> i64 {
         unreachable!("a kernel does not loop")
+    }
+
+    fn call(&mut self, _: u8, _: [u64; 3], _: i64, _: u32) -> Return {
+        unreachable!("a kernel does not call")
     }
 }

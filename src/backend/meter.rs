@@ -1,12 +1,12 @@
 //! Running code under a step budget: the accounting that both backends share.
 
-use levin_jit_runtime::{Cursor, Exit, Host, Routine};
+use levin_jit_runtime::{Cursor, Exit, Host, REGISTERS, Return, Routine};
 
 use super::arithmetic::{Arithmetic, Words};
 use super::interpreter::{Memory, Watch, interpret, is_on};
 use super::state::State;
 use crate::ir::{Code, Inst, Mark};
-use crate::machine::Word;
+use crate::machine::{HostState, MAX_OPERANDS, Next, Word};
 
 /// More steps than any run will take, and few enough that the fuel cannot overflow.
 pub(crate) const MAX_STEPS: u64 = 1 << 62;
@@ -34,6 +34,8 @@ pub(crate) enum Stop {
     Skipped,
     /// An instruction halted with so many values on the stack.
     Halted(u8),
+    /// A call of the host replied so.
+    Solved,
     Fault,
     OutOfSteps,
     /// The streams wanted no more.
@@ -57,6 +59,7 @@ pub(crate) struct Run<'a> {
 /// Hands out the budget as fuel, a slice at a time.
 struct Meter<'a, S> {
     streams: &'a mut S,
+    host: &'a mut Option<HostState>,
     budget: i64,
     slice: i64,
     /// An instruction at position p is step `granted - fuel + p + 1`.
@@ -66,12 +69,23 @@ struct Meter<'a, S> {
     stop: Stop,
 }
 
+impl<S> Meter<'_, S> {
+    /// Whether the instruction at a position is within the budget. If not, the run is out of steps.
+    /// Fuel is tested only at jumps, so the budget may have ended since the last one.
+    #[inline]
+    fn admits(&mut self, fuel: i64, position: u32) -> bool {
+        let is_within = self.granted - fuel + i64::from(position) < self.budget;
+        if !is_within {
+            self.stop = Stop::OutOfSteps;
+        }
+        is_within
+    }
+}
+
 impl<V, S: Streams<V>> Host<V> for Meter<'_, S> {
     #[inline]
     fn print(&mut self, value: V, fuel: i64, position: u32) -> bool {
-        // Fuel is tested only at jumps, so the budget may have ended since the last one.
-        if self.granted - fuel + i64::from(position) >= self.budget {
-            self.stop = Stop::OutOfSteps;
+        if !self.admits(fuel, position) {
             return false;
         }
         self.printed += 1;
@@ -99,6 +113,20 @@ impl<V, S: Streams<V>> Host<V> for Meter<'_, S> {
         }
         self.granted = self.budget.min(spent + self.slice);
         self.granted - spent
+    }
+
+    fn call(&mut self, number: u8, operands: [u64; MAX_OPERANDS], fuel: i64, position: u32) -> Return {
+        if !self.admits(fuel, position) {
+            return Return { value: None, fuel };
+        }
+        let reply = self.host.as_mut().expect("the host was started").call(number, operands);
+        let fuel = fuel - reply.steps.cast_signed();
+        self.stop = match reply.next {
+            Next::GoOn(value) => return Return { value: Some(value), fuel },
+            Next::Fault => Stop::Fault,
+            Next::Solved => Stop::Solved,
+        };
+        Return { value: None, fuel }
     }
 }
 
@@ -130,16 +158,15 @@ impl<'a> Run<'a> {
         streams: &mut impl Streams<A::Value>,
         watch: &mut impl Watch<A::Value>,
     ) -> Stop {
-        self.metered(A::SLICE, state, streams, |state, cursor, meter| {
-            let memory = Memory { registers: &mut state.registers, tape: &mut state.cells };
+        self.metered(A::SLICE, state, streams, |memory, cursor, meter| {
             interpret(arithmetic, self.code, self.to.pc as usize, memory, cursor, meter, watch)
         })
     }
 
     /// Calls the routine that the whole code was compiled to.
     pub(super) fn call(self, routine: &Routine, state: &mut State, streams: &mut impl Streams) -> Stop {
-        self.metered(Words::<true, true>::SLICE, state, streams, |state, cursor, meter| {
-            routine.call(&mut state.registers, &mut state.cells, cursor, meter)
+        self.metered(Words::<true, true>::SLICE, state, streams, |memory, cursor, meter| {
+            routine.call(memory.registers, memory.tape, cursor, meter)
         })
     }
 
@@ -149,16 +176,18 @@ impl<'a> Run<'a> {
         slice: u64,
         state: &mut State<V>,
         streams: &mut S,
-        execute: impl FnOnce(&mut State<V>, &mut Cursor, &mut Meter<S>) -> Exit,
+        execute: impl FnOnce(Memory<V, REGISTERS>, &mut Cursor, &mut Meter<S>) -> Exit,
     ) -> Stop {
         let (budget, slice) = (self.budget.min(MAX_STEPS).cast_signed(), slice.cast_signed());
         let spent = state.steps.cast_signed() - i64::from(self.from.position);
         let granted = budget.min(spent + slice);
-        let (printed, read) = (state.printed, state.read);
-        let mut meter = Meter { streams, budget, slice, granted, printed, read, stop: Stop::Watched };
+        let (printed, read, host) = (state.printed, state.read, &mut state.host);
+        let mut meter = Meter { streams, host, budget, slice, granted, printed, read, stop: Stop::Watched };
         let mut cursor = Cursor { fuel: granted - spent, head: state.head, pc: self.from.pc as usize };
-        let exit = execute(state, &mut cursor, &mut meter);
-        (state.head, state.printed, state.read) = (cursor.head, meter.printed, meter.read);
+        let memory = Memory { registers: &mut state.registers, tape: &mut state.cells };
+        let exit = execute(memory, &mut cursor, &mut meter);
+        let Meter { granted, printed, read, stop, .. } = meter;
+        (state.head, state.printed, state.read) = (cursor.head, printed, read);
 
         let passed = || self.code.positions[cursor.pc] + 1;
         let (stop, passed) = match exit {
@@ -172,10 +201,10 @@ impl<'a> Run<'a> {
                 _ => unreachable!("only `Halt` halts"),
             },
             Exit::Fault => (Stop::Fault, passed()),
-            Exit::Stopped => (meter.stop, passed()),
+            Exit::Stopped => (stop, passed()),
             Exit::LeftTape => self.first_excursion(cursor.pc, state),
         };
-        let steps = meter.granted - cursor.fuel + i64::from(passed);
+        let steps = granted - cursor.fuel + i64::from(passed);
         state.steps = steps.min(budget).cast_unsigned();
         if steps > budget { Stop::OutOfSteps } else { stop }
     }

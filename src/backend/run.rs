@@ -1,11 +1,13 @@
 //! Running a whole program.
 
+use std::any::type_name;
+
 use num_bigint::BigInt;
 
 use super::{Backend, COMPILE_AFTER, Engine, Integers, Routine, Run, State, Stop, Streams};
 use crate::error::refuse;
 use crate::ir::lower;
-use crate::machine::{Shape, Word};
+use crate::machine::{HostState, Shape, Word};
 use crate::{Cancel, Program, Result};
 
 /// The most values that [`Program::run`] collects.
@@ -40,7 +42,9 @@ impl Default for RunOptions {
 pub enum Status {
     /// The program came to its end.
     Halted,
-    /// It overflowed, divided by zero, left a function's domain or the tape, or failed a `require`.
+    /// A call of the [`Host`](crate::Host) replied that it is solved. It leaves no value.
+    Solved,
+    /// It overflowed, divided by zero, left a function's domain or the tape, or failed a `require` or a call.
     Fault,
     /// It needs more steps than it was given.
     OutOfSteps,
@@ -118,6 +122,7 @@ impl<'a, V: Clone + Default> Transcript<'a, V> {
         let (status, depth) = match stop {
             Stop::Finished => (Status::Halted, depth),
             Stop::Halted(depth) => (Status::Halted, depth.into()),
+            Stop::Solved => (Status::Solved, 0),
             Stop::Fault => (Status::Fault, 0),
             Stop::OutOfSteps => (Status::OutOfSteps, 0),
             _ => (Status::Interrupted, 0),
@@ -178,12 +183,28 @@ impl Streams<BigInt> for Transcript<'_, BigInt> {
 impl Program {
     /// Runs the program. `arguments` are both its inputs and its input stream.
     pub fn run(&self, arguments: &[BigInt], options: &RunOptions) -> Result<Outcome> {
-        self.run_on(arguments, None, options)
+        Ok(self.run_on(arguments, None, options)?.0)
+    }
+
+    /// Like [`run`](Self::run), but also returns the state that the machine's [`Host<S>`](crate::Host)
+    /// is left in, however the run ends.
+    pub fn run_for_state<S: 'static>(
+        &self,
+        arguments: &[BigInt],
+        options: &RunOptions,
+    ) -> Result<(Outcome, S)> {
+        let (outcome, host) = self.run_on(arguments, None, options)?;
+        match host.and_then(HostState::into_inner) {
+            Some(state) => Ok((outcome, state)),
+            None => {
+                refuse!("`{}` has no host whose state is a `{}`", self.machine().name(), type_name::<S>())
+            }
+        }
     }
 
     /// Like [`run`](Self::run), but prints to `io` as it goes, and reads from it after the arguments.
     pub fn run_with(&self, arguments: &[BigInt], io: &mut dyn Io, options: &RunOptions) -> Result<Outcome> {
-        self.run_on(arguments, Some(io), options)
+        Ok(self.run_on(arguments, Some(io), options)?.0)
     }
 
     /// Runs a program of a signed machine on integers of up to 16,384 bits, on the interpreter.
@@ -191,6 +212,9 @@ impl Program {
         self.check_arguments(arguments)?;
         if self.machine().word() != Word::I64 {
             refuse!("only a machine whose word is i64 runs on big integers");
+        }
+        if self.machine().has_host() {
+            refuse!("a machine with a host does not run on big integers");
         }
         let (routine, depth) = self.routine();
         let mut state = State::new(self.machine().tape, usize::MAX, arguments);
@@ -216,18 +240,19 @@ impl Program {
         arguments: &[BigInt],
         io: Option<&'a mut dyn Io>,
         options: &'a RunOptions,
-    ) -> Result<Outcome> {
+    ) -> Result<(Outcome, Option<HostState>)> {
         self.check_arguments(arguments)?;
         let word = self.machine().word();
         let inputs = arguments.iter().map(|value| word.fit(value)).collect::<Result<Vec<_>>>()?;
         let compile_after = if options.backend == Backend::Both { 0 } else { options.compile_after };
         let engine = Engine::new(word, options.backend, compile_after, 0);
         let (routine, depth) = self.routine();
-        let start = State::new(self.machine().tape, usize::MAX, &inputs);
+        let mut start = State::new(self.machine().tape, usize::MAX, &inputs);
+        start.start_host(self.machine(), &inputs);
         let (mut state, mut transcript) = (start.clone(), Transcript::new(inputs, io, options));
         let stop = engine.run(&routine, &start, &mut state, options.max_steps, &mut transcript)?;
         let outcome = transcript.outcome(stop, &state, depth, |bits| word.decode(bits).into())?;
-        Ok(Outcome { fallback: engine.fallback().map(str::to_owned), ..outcome })
+        Ok((Outcome { fallback: engine.fallback().map(str::to_owned), ..outcome }, state.host))
     }
 
     fn check_arguments(&self, arguments: &[BigInt]) -> Result<()> {

@@ -3,7 +3,7 @@
 use levin_jit_runtime::{REGISTERS, Registers, TAPE_MARGIN};
 
 use crate::ir::{input, slot};
-use crate::machine::{MAX_INPUTS, Tape};
+use crate::machine::{HostState, MAX_INPUTS, Machine, Tape};
 
 /// Registers, tape and counters. It may hold just a window of the tape, outside which all is zero.
 #[derive(Debug, Clone)]
@@ -19,6 +19,21 @@ pub(crate) struct State<V = u64> {
     /// How many values have been printed, and how many read.
     pub printed: usize,
     pub read: usize,
+    pub(super) host: Option<HostState>,
+}
+
+impl State {
+    /// Completes [`new`](Self::new) or [`restart`](Self::restart) for a machine that may have a host.
+    /// Such a machine runs on its own words alone.
+    pub fn start_host(&mut self, machine: &Machine, inputs: &[u64]) {
+        self.host = machine.start_host(inputs);
+    }
+
+    /// Two states of one case have the same only if their hosts are sure to go on alike.
+    #[inline]
+    pub fn host_fingerprint(&self) -> u64 {
+        self.host.as_ref().map_or(0, HostState::fingerprint)
+    }
 }
 
 impl<V: Clone + Default + PartialEq> State<V> {
@@ -35,6 +50,7 @@ impl<V: Clone + Default + PartialEq> State<V> {
             steps: 0,
             printed: 0,
             read: 0,
+            host: None,
         };
         state.widen(reach);
         state.restart(inputs);
@@ -48,6 +64,7 @@ impl<V: Clone + Default + PartialEq> State<V> {
         }
         self.cells.fill(V::default());
         (self.head, self.steps, self.printed, self.read) = (self.origin, 0, 0, 0);
+        self.host = None;
     }
 
     /// Becomes `other`, whose stack is `depth` deep.
@@ -67,6 +84,15 @@ impl<V: Clone + Default + PartialEq> State<V> {
         }
         (self.head, self.origin) = (other.head, other.origin);
         (self.steps, self.printed, self.read) = (other.steps, other.printed, other.read);
+        if other.host.is_some() {
+            self.copy_host(other);
+        }
+    }
+
+    /// Out of line, so that machines without a host pay for one test alone.
+    #[inline(never)]
+    fn copy_host(&mut self, other: &Self) {
+        self.host.clone_from(&other.host);
     }
 
     /// Adds up to `more` cells at either end of the window.

@@ -1,7 +1,7 @@
 //! `levin complexity`
 
 use clap::{ArgGroup, Args};
-use levin_jit::{Complexity, Ending, Error, Options, parse_symbols};
+use levin_jit::{Complexity, Ending, Error, Options, parse_strings, parse_symbols};
 use serde_json::{Value, json};
 
 use crate::job::Job;
@@ -35,36 +35,32 @@ pub struct Arguments {
 
 pub fn complexity(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let machine = arguments.machine.machine("bf")?;
-    let text = match &arguments.file {
-        Some(path) => input::read(path)?,
-        None => input::text(arguments.string.as_deref().unwrap_or_default())?,
+    let path = arguments.file.as_deref().or(arguments.string.as_deref().filter(|&string| string == "-"));
+    let text = path.map_or_else(|| Ok(arguments.string.clone().unwrap_or_default()), input::read)?;
+    let locate = |error: Error| path.iter().fold(error, |error, path| error.in_file(input::label(path)));
+    let strings = match path {
+        Some(_) => parse_strings(&text).map_err(locate)?,
+        None => vec![(1, text.trim(), parse_symbols(&text)?)],
     };
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
-    let lines = lines.map(|(line, number)| (line.split('#').next().unwrap_or_default().trim(), number));
-    let lines: Vec<_> = lines.filter(|(line, _)| !line.is_empty()).collect();
-    let locate = |error: Error, line| {
-        arguments.file.iter().fold(error, |error, path| error.at_line(line).in_file(input::label(path)))
-    };
-    let strings =
-        lines.iter().map(|&(line, number)| parse_symbols(line).map_err(|error| locate(error, number)));
-    let strings = strings.collect::<Result<Vec<_>, _>>()?;
+    let is_list = arguments.file.is_some() || strings.len() > 1;
     if strings.is_empty() {
         return Err(Error::input("there is no string").into());
     }
 
     let job = Job::start(&arguments.search, Some(SECONDS_EACH * strings.len() as f64))?;
     let (mut objects, mut exit) = (Vec::new(), Exit::Done);
-    for (done, (string, &(line, number))) in strings.iter().zip(&lines).enumerate() {
+    for (done, (number, line, string)) in strings.iter().enumerate() {
         let answer = job.run(|options| {
             let time = options.time.map(|left| left.div_f64((strings.len() - done) as f64));
             levin_jit::complexity(&machine, string, arguments.prefix, &Options { time, ..options.clone() })
         });
-        let answer = answer.map_err(|error| locate(error, number))?;
+        let answer =
+            answer.map_err(|error| if path.is_some() { locate(error.at_line(*number)) } else { error })?;
         output::note_fallback(answer.effort.fallback.as_deref().filter(|_| done == 0));
-        match &arguments.file {
+        match is_list {
             _ if json => objects.push(to_json(line, &answer)),
-            Some(_) => output::line(row(line, &answer))?,
-            None => output::line(summary(&answer))?,
+            true => output::line(row(line, &answer))?,
+            false => output::line(summary(&answer))?,
         }
         exit = Exit::after(answer.effort.ending);
         if answer.effort.ending == Ending::Interrupted {
@@ -72,11 +68,7 @@ pub fn complexity(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         }
     }
     if json {
-        output::line(if arguments.file.is_some() {
-            json!({ "results": objects })
-        } else {
-            objects.swap_remove(0)
-        })?;
+        output::line(if is_list { json!({ "results": objects }) } else { objects.swap_remove(0) })?;
     }
     Ok(exit)
 }

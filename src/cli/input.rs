@@ -5,16 +5,21 @@ use std::path::Path;
 
 use levin_jit::{BigInt, Error, Machine, Prior, Result, Table, parse_integer};
 
-/// The text of a file, or of standard input for `-`. A byte that is not UTF-8 becomes U+FFFD, which
+/// The text of a file, or of standard input for `-`. It is UTF-8, or UTF-16 with a
+/// byte-order mark. Any other byte becomes U+FFFD, which
 /// is harmless in a comment or a column's name and an error anywhere else.
 pub fn read(path: &str) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&bytes(path)?).0.into_owned())
+}
+
+pub fn bytes(path: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = match path {
         "-" => io::Read::read_to_end(&mut io::stdin(), &mut bytes).map(drop),
         _ => std::fs::read(path).map(|contents| bytes = contents),
     };
     read.map_err(|error| Error::input(error).in_file(label(path)))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// An argument that is the text itself, or `-` for standard input.

@@ -10,19 +10,30 @@ use crate::options::SearchFlags;
 pub struct Job {
     pub options: Options,
     start: Instant,
+    bar: ProgressBar,
 }
 
 impl Job {
     /// Starts the clock. `seconds` is the command's own time limit, if it has one.
     pub fn start(flags: &SearchFlags, seconds: Option<f64>) -> Result<Self> {
-        Ok(Self { start: Instant::now(), options: flags.options(seconds)? })
+        Ok(Self { start: Instant::now(), options: flags.options(seconds)?, bar: ProgressBar::new_spinner() })
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    /// Writes something while the spinner is out of the way.
+    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
     }
 
     /// Does some work in the time that is left, with its progress on standard error if that is a terminal.
     pub fn run<T>(&self, work: impl FnOnce(&Options) -> Result<T>) -> Result<T> {
         let time = self.options.time.map(|time| time.saturating_sub(self.start.elapsed()));
-        let (mut options, bar) = (Options { time, ..self.options.clone() }, ProgressBar::new_spinner());
+        let (mut options, bar) = (Options { time, ..self.options.clone() }, &self.bar);
         if !bar.is_hidden() {
+            bar.reset();
             bar.set_style(
                 ProgressStyle::with_template("{spinner} {elapsed}  {msg}").expect("the template is right"),
             );

@@ -6,7 +6,9 @@ mod bench;
 mod complexity;
 mod input;
 mod job;
+mod learn;
 mod machines;
+mod mine;
 mod options;
 mod output;
 mod predict;
@@ -42,6 +44,8 @@ enum Command {
     Probability(Box<probability::Arguments>),
     Complexity(Box<complexity::Arguments>),
     Sample(Box<sample::Arguments>),
+    Learn(Box<learn::Arguments>),
+    Mine(Box<mine::Arguments>),
     Machines(machines::Arguments),
     Bench(bench::Arguments),
 }
@@ -80,6 +84,8 @@ fn main() -> ExitCode {
         Command::Probability(arguments) => probability::probability(&arguments, cli.json),
         Command::Complexity(arguments) => complexity::complexity(&arguments, cli.json),
         Command::Sample(arguments) => sample::sample(&arguments, cli.json),
+        Command::Learn(arguments) => learn::learn(&arguments, cli.json),
+        Command::Mine(arguments) => mine::mine(&arguments, cli.json),
         Command::Bench(arguments) => bench::bench(&arguments, cli.json),
         Command::Machines(arguments) => machines::machines(&arguments, cli.json),
     };

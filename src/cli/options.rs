@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use levin_jit::{Backend, BigInt, COMPILE_AFTER, MAX_LENGTH, MAX_PHASE, Machine, Options, Result};
+use levin_jit::{Backend, BigInt, COMPILE_AFTER, Language, MAX_LENGTH, MAX_PHASE, Machine, Options, Result};
 
 use crate::{cancel_on_interrupt, input};
 
@@ -18,6 +18,23 @@ enum BackendName {
     Interpreter,
     /// Native code, with every run of it replayed on the interpreter
     Both,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LanguageName {
+    Python,
+    Rust,
+    C,
+}
+
+impl From<LanguageName> for Language {
+    fn from(name: LanguageName) -> Self {
+        match name {
+            LanguageName::Python => Self::Python,
+            LanguageName::Rust => Self::Rust,
+            LanguageName::C => Self::C,
+        }
+    }
 }
 
 #[derive(Args)]

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use levin_jit::{Effort, Ending, Status};
+use levin_jit::{Effort, Ending, Error, Result, Status};
 use serde_json::{Number, Value, json};
+use tempfile::{Builder, NamedTempFile};
 
 /// Writes a result to standard output.
 pub fn line(text: impl Display) -> io::Result<()> {
@@ -52,6 +54,7 @@ pub fn status(ending: Ending) -> &'static str {
 pub fn run_status(status: Status) -> &'static str {
     match status {
         Status::Halted => "halted",
+        Status::Solved => "solved",
         Status::Fault => "fault",
         Status::OutOfSteps => "out_of_steps",
         Status::Interrupted => "interrupted",
@@ -66,4 +69,36 @@ pub fn with_effort(mut object: Value, effort: &Effort) -> Value {
     object["seconds"] = effort.elapsed.as_secs_f64().into();
     object["fallback"] = json!(effort.fallback);
     object
+}
+
+/// A file that is to be written whole or not at all, once some long work is done.
+pub struct File(PathBuf);
+
+impl File {
+    /// Finds out now whether that can be done, and refuses to replace one of the `inputs`.
+    pub fn prepare<'a>(path: &str, inputs: impl IntoIterator<Item = &'a String>) -> Result<Self> {
+        let file = Self(std::fs::canonicalize(path).unwrap_or(path.into()));
+        if file.0.is_dir()
+            || inputs.into_iter().any(|input| std::fs::canonicalize(input).is_ok_and(|input| input == file.0))
+        {
+            return Err(
+                Error::input("it is an input or a folder, so the result cannot go there").in_file(path)
+            );
+        }
+        file.draft().map(drop).map_err(|error| Error::input(error.kind()).in_file(path))?;
+        Ok(file)
+    }
+
+    pub fn write(&self, contents: impl Display) -> io::Result<()> {
+        let mut draft = self.draft()?;
+        draft.write_all(contents.to_string().as_bytes())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(&self.0).map(drop)?)
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        // Made as any other file is, so that it gets the usual permissions.
+        Builder::new()
+            .make_in(self.0.parent().unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))
+    }
 }

@@ -1,7 +1,9 @@
 //! `levin predict`
 
+use std::path::Path;
+
 use clap::{ArgGroup, Args};
-use levin_jit::{Continuation, Ending, Forecast, Rule, Terms, parse_symbols};
+use levin_jit::{Continuation, Ending, Error, Forecast, Rule, Terms, parse_symbols};
 use serde_json::{Value, json};
 
 use crate::job::Job;
@@ -40,6 +42,13 @@ pub fn predict(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     let terms = match &arguments.file {
         Some(path) => parse(&input::read(path)?).map_err(|error| error.in_file(input::label(path)))?,
+        None if Path::new(&arguments.terms[0]).is_file() && parse(&arguments.terms[0]).is_err() => {
+            return Err(Error::input(format!(
+                "`{}` is no term; a file goes after --file",
+                arguments.terms[0]
+            ))
+            .into());
+        }
         None => parse(&input::text(&arguments.terms.join(" "))?)?,
     };
     let next = arguments.next.unwrap_or(if machine.prints() { 1 } else { 5 });
@@ -60,22 +69,22 @@ pub fn predict(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
 fn summary(forecast: &Forecast, next: usize, is_string: bool) -> String {
     let mut paragraphs = Vec::new();
     if forecast.continuations.is_empty() {
-        paragraphs.push(
-            "No program was found that prints this string and goes on. A longer --time may find one.".into(),
-        );
+        paragraphs.push("No program was found within the limits that prints this string and goes on.".into());
     } else if forecast.no_pattern >= 0.5 {
-        let advice = if forecast.effort.ending == Ending::Found {
-            "More terms"
-        } else {
+        let advice = if forecast.effort.ending == Ending::TimeLimit {
             "More terms or a longer --time"
+        } else {
+            "More terms"
         };
         paragraphs.push(format!(
             "No pattern was found: no program is shorter than the terms themselves.\n{advice} may show one."
         ));
     }
     for Continuation { terms, probability, bounds, rule } in &forecast.continuations {
-        let terms =
-            terms.iter().map(ToString::to_string).chain((terms.len() < next).then(|| "the end".into()));
+        let terms = terms.iter().map(ToString::to_string).chain(
+            (terms.len() < next)
+                .then(|| if is_string { "the end" } else { "a term of more than 16,384 bits" }.into()),
+        );
         let mut lines = vec![list(terms), format!("probability {}", decimal(*probability))];
         match bounds.as_ref().map(|bounds| (bounds, bounds.exact())) {
             Some((_, Some(exact))) if exact.to_string().len() < 40 => {
@@ -84,8 +93,8 @@ fn summary(forecast: &Forecast, next: usize, is_string: bool) -> String {
             Some((bounds, None)) => {
                 lines[1] += &format!(
                     " so far; from {} to {} in the end",
-                    bounds.lower.decimal(3),
-                    bounds.upper.decimal(3)
+                    bounds.decimals(3)[0],
+                    bounds.decimals(3)[1]
                 );
             }
             _ => {}
@@ -118,7 +127,11 @@ fn describe(Rule { program, readable, offset, starts, bits }: &Rule) -> Vec<Stri
             .collect(),
     };
     let first = i64::from(*offset) + starts.len() as i64;
-    let given = if starts.is_empty() { String::new() } else { format!(", after {}", list(starts)) };
+    let given = match starts.len() {
+        0 => String::new(),
+        1..=20 => format!(", after {}", list(starts)),
+        count => format!(", after the first {count} terms"),
+    };
     let before = if readable.contains("a(") { "; terms before the first count as 0" } else { "" };
     lines.push(format!("from n = {first}{given}{before}"));
     lines.push(format!("program {program} ({bits:.0} bits in all)"));

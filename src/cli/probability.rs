@@ -34,7 +34,7 @@ pub fn probability(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let machine = arguments.machine.machine("bf")?;
     let query = Query {
         string: parse_symbols(&input::text(&arguments.string)?)?,
-        given: parse_symbols(&arguments.given)?,
+        given: parse_symbols(&input::text(&arguments.given)?)?,
         explain: arguments.explain,
     };
     let estimate = job.run(|options| levin_jit::probability(&machine, &query, options))?;
@@ -49,16 +49,12 @@ pub fn probability(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
 
 fn describe(bounds: &Bounds) -> String {
     let bits = |fraction: &levin_jit::Fraction| 0.0 - fraction.log2();
+    let [lower, upper] = bounds.decimals(6);
     match bounds.exact() {
         Some(exact) if bits(exact).is_infinite() || bits(exact) == 0.0 => format!("exactly {exact}"),
-        Some(exact) => format!("exactly {exact} = {} ({:.2} bits)", exact.decimal(6), bits(exact)),
-        None if bits(&bounds.lower).is_infinite() => format!("from 0 to {}", bounds.upper.decimal(6)),
-        None => format!(
-            "from {} ({:.2} bits) to {}",
-            bounds.lower.decimal(6),
-            bits(&bounds.lower),
-            bounds.upper.decimal(6)
-        ),
+        Some(exact) => format!("exactly {exact} = {lower} ({:.2} bits)", bits(exact)),
+        None if bits(&bounds.lower).is_infinite() => format!("from 0 to {upper}"),
+        None => format!("from {lower} ({:.2} bits) to {upper}", bits(&bounds.lower)),
     }
 }
 
@@ -90,9 +86,10 @@ fn summary(Estimate { probability, ends, ends_here, programs, effort }: &Estimat
 
 /// The logarithms are for readers that would take a tiny number as zero.
 pub fn bounds_to_json(bounds: &Bounds) -> Value {
+    let [lower, upper] = bounds.decimals(17).map(output::number);
     json!({
-        "lower": output::number(bounds.lower.decimal(17)),
-        "upper": output::number(bounds.upper.decimal(17)),
+        "lower": lower,
+        "upper": upper,
         "exact": bounds.exact().map(ToString::to_string),
         "log2_lower": bounds.lower.log2(),
         "log2_upper": bounds.upper.log2(),

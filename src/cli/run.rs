@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     console.error.map_or_else(|| console.output.flush(), Err)?;
     output::note_fallback(outcome.fallback.as_deref());
     let (verb, exit) = match outcome.status {
-        Status::Halted => ("halted", Exit::Done),
+        Status::Halted | Status::Solved => ("halted", Exit::Done),
         Status::Fault => ("faulted", Exit::Short),
         Status::OutOfSteps => ("had not halted", Exit::Short),
         Status::Interrupted => ("was interrupted", Exit::Interrupted),

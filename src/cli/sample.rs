@@ -48,7 +48,14 @@ pub fn sample(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     })?;
     written.and_then(|()| lines.flush())?;
     output::note_fallback(effort.fallback.as_deref());
-    Ok(if effort.ending == Ending::TimeLimit { Exit::Short } else { Exit::after(effort.ending) })
+    if effort.ending == Ending::TimeLimit {
+        output::note(format_args!(
+            "the time ran out after {}",
+            output::counted(effort.candidates, "program")
+        ));
+        return Ok(Exit::Short);
+    }
+    Ok(Exit::after(effort.ending))
 }
 
 fn write(

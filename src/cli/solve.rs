@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use indicatif::HumanCount;
 use levin_jit::{
-    BigInt, Ending, Event, Language, MAX_LENGTH, MAX_PHASE, Observer, Options, Report, Search, Solution, Task,
+    BigInt, Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Report, Search, Solution, Task,
 };
 use serde_json::{Value, json};
 
 use crate::job::Job;
-use crate::options::{MachineFlags, SearchFlags};
+use crate::options::{LanguageName, MachineFlags, SearchFlags};
 use crate::output::{self, counted};
 use crate::{Exit, Failure, input};
 
@@ -66,23 +66,6 @@ pub struct Arguments {
     search: SearchFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LanguageName {
-    Python,
-    Rust,
-    C,
-}
-
-impl From<LanguageName> for Language {
-    fn from(name: LanguageName) -> Self {
-        match name {
-            LanguageName::Python => Self::Python,
-            LanguageName::Rust => Self::Rust,
-            LanguageName::C => Self::C,
-        }
-    }
-}
-
 pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
@@ -112,12 +95,12 @@ pub fn solve(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         // The output is then a source file, and the summary must stay out of it.
         (Some(solution), Some(code)) => {
             output::line(code.trim_end())?;
-            output::note(summary(solution, &report, &names));
+            output::note(summary(solution, &report, &names, arguments));
         }
         (Some(solution), None) => output::line(format_args!(
             "{}\n\n{}",
             solution.program.readable(&names),
-            summary(solution, &report, &names)
+            summary(solution, &report, &names, arguments)
         ))?,
         (None, _) => output::line(shortfall(&report, &job.options, arguments))?,
     }
@@ -167,7 +150,7 @@ fn improvements(is_result: bool) -> Observer {
     })
 }
 
-fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
+fn summary(solution: &Solution, report: &Report, names: &[String], arguments: &Arguments) -> String {
     let Solution { program, bits, steps, explained_bits, .. } = solution;
     let order = if solution.first_in_order { "the first in Levin order" } else { "a simpler one may exist" };
     let verdict = match solution.support() {
@@ -180,10 +163,14 @@ fn summary(solution: &Solution, report: &Report, names: &[String]) -> String {
         format!("program  {program}"),
         format!("size     {}, {bits:.1} bits", counted(program.length() as u64, "instruction")),
         format!("steps    {} on the slowest case; Kt {:.1}", HumanCount(*steps), solution.kt),
-        format!(
-            "support  {verdict}: it explains {} and costs {bits:.0}",
-            counted(explained_bits.round() as u64, "bit")
-        ),
+        match solution.score {
+            Some(score) => format!("score    {score}"),
+            None if arguments.distinct => "outputs  all different".into(),
+            None => format!(
+                "support  {verdict}: it explains {} and costs {bits:.0}",
+                counted(explained_bits.round() as u64, "bit")
+            ),
+        },
         format!("found    in phase 2^{} after {:.3} s; {order}", report.phase, report.elapsed.as_secs_f64()),
     ]
     .join("\n")

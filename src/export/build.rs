@@ -3,9 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::tree::{Function, Operation, Passes, Purpose, Statement, Term, Variable};
+use super::tree::{self, Callee, Function, Operation, Passes, Purpose, Statement, Term, Variable};
 use crate::Program;
-use crate::machine::{Action, Control, Effect, Expr, Op, Word};
+use crate::machine::{Action, Control, Effect, Expr, Instruction, Op, Word};
 
 pub(super) fn function(program: &Program, purpose: Purpose, inputs: usize) -> Function {
     let machine = program.machine();
@@ -13,7 +13,30 @@ pub(super) fn function(program: &Program, purpose: Purpose, inputs: usize) -> Fu
     let mut builder = Builder { purpose, word, prints, inputs, stack: Vec::new(), locals: 0, counted: 0 };
     let mut body = builder.block(&mut program.effects());
     builder.halt(&mut body);
-    Function { purpose, word, tape: machine.tape, prints, inputs, body }
+    let has_result = tree::statements(&body).any(|statement| matches!(statement, Statement::Return(Some(_))));
+    // With a host, a program may leave a value at one end and none at another.
+    tree::rewrite(&mut body, &mut |statement| {
+        if has_result && purpose == Purpose::Running && *statement == Statement::Return(None) {
+            *statement = Statement::Return(Some(Term::Const(0)));
+        }
+    });
+    let callees = machine.instructions.iter().filter_map(|Instruction { name, effect, .. }| {
+        let number = effect.call()?;
+        Some((
+            number,
+            Callee { name: name.clone(), operands: effect.pops, has_result: !effect.pushes.is_empty() },
+        ))
+    });
+    Function {
+        purpose,
+        word,
+        tape: machine.tape,
+        prints,
+        has_result,
+        inputs,
+        callees: callees.collect(),
+        body,
+    }
 }
 
 struct Builder {
@@ -31,6 +54,7 @@ struct Builder {
 struct Scope {
     popped: Vec<Term>,
     read: Term,
+    reply: Option<Variable>,
 }
 
 impl Builder {
@@ -89,11 +113,15 @@ impl Builder {
     fn execute(&mut self, effect: &Effect, block: &mut Vec<Statement>) -> Scope {
         let popped = self.stack.split_off(self.stack.len() - effect.pops);
         let reads = effect.reads() && self.has_inputs();
-        let scope = Scope { popped, read: if reads { self.bind(Term::Read, block) } else { Term::Const(0) } };
+        let read = if reads { self.bind(Term::Read, block) } else { Term::Const(0) };
+        let scope = Scope { popped, read, reply: effect.pushes.contains(&Expr::Reply).then(|| self.local()) };
         block.extend(effect.actions.iter().map(|action| match action {
             Action::Require(value) => Statement::Require(self.term(value, &scope)),
             Action::SetCell(value) => Statement::SetCell(self.term(value, &scope)),
             Action::Print(value) => Statement::Print(self.term(value, &scope)),
+            &Action::Call(number) => {
+                Statement::Call { number, operands: scope.popped.clone(), result: scope.reply }
+            }
             Action::Move(by) => Statement::Move((*by).into()),
         }));
         for value in &effect.pushes {
@@ -154,6 +182,7 @@ impl Builder {
             Expr::Index(outwards) => Term::Variable(Variable::Index(self.counted - 1 - outwards)),
             Expr::Cell => Term::Cell,
             Expr::Read => scope.read.clone(),
+            Expr::Reply => Term::Variable(scope.reply.expect("a result has a variable")),
             Expr::Select(parts) => apply(Operation::Select, &parts.each_ref()),
             _ if let Some(value) = expr.as_abs().filter(|_| self.word.is_signed()) => {
                 apply(Operation::Abs, &[value])

@@ -54,13 +54,19 @@ impl Printer<'_> {
         let Self { function, integer, print, next, names, headers, page } = self;
         let (inputs, used) = (names.inputs(function.inputs), function.used());
         let mut parameters: Vec<_> = inputs.iter().map(|name| format!("{integer} {name}")).collect();
+        for (&number, callee) in &function.callees {
+            let operands = vec![integer.clone(); callee.operands];
+            page.line(signature(integer, callee.has_result, names.callee(number), &operands) + ";");
+        }
+        if !function.callees.is_empty() {
+            page.line("");
+        }
         if function.prints {
             headers.insert("stdbool");
             parameters.push(format!("bool (*{print})({integer})"));
             page.line("/* Passes each value of the output to the callback, until that returns false. */");
         }
-        let parameters = if parameters.is_empty() { "void".into() } else { list(parameters) };
-        page.open(format!("{} f({parameters})", if function.prints { "void" } else { integer.as_str() }));
+        page.open(signature(integer, function.has_result, "f", &parameters));
         for unused in (0..function.inputs).map(Variable::Input).filter(|input| !used.contains(input)) {
             page.line(format!("(void){};", &names[unused]));
         }
@@ -105,6 +111,13 @@ impl Printer<'_> {
             Statement::Require(test) => {
                 self.headers.insert("assert");
                 format!("assert({})", self.value(test))
+            }
+            Statement::Call { number, operands, result } => {
+                let operands: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+                let call = Code::call(self.names.callee(*number), operands);
+                result.map_or(call.to_string(), |result| {
+                    format!("{} {} = {call}", self.integer, &self.names[result])
+                })
             }
             Statement::Return(Some(value)) => format!("return {}", self.value(value)),
             Statement::Return(None) => "return".into(),
@@ -241,6 +254,11 @@ impl Printer<'_> {
             _ => first.after(symbol(operation)),
         }
     }
+}
+
+fn signature(integer: &str, has_result: bool, name: &str, parameters: &[String]) -> String {
+    let parameters = if parameters.is_empty() { "void".into() } else { list(parameters) };
+    format!("{} {name}({parameters})", if has_result { integer } else { "void" })
 }
 
 fn type_name(word: Word) -> String {

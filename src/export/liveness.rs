@@ -81,6 +81,10 @@ impl Sweep<'_> {
                     pairs.map(Statement::Let)
                 }
                 Statement::Set(pairs) => assign(pairs, needed).map(Statement::Set),
+                Statement::Call { number, operands, result } => {
+                    let result = result.filter(|result| needed.remove(result));
+                    Some(Statement::Call { number: *number, operands: operands.clone(), result })
+                }
                 Statement::SkipInput if !needed.contains(&Variable::Stream) => None,
                 Statement::Move(_) if !needed.contains(&Variable::Head) => None,
                 Statement::SetCell(_) if !needed.contains(&Variable::Tape) => None,

@@ -59,6 +59,9 @@ impl Program {
     /// `f` hands it over value by value: in Python it is a generator, and in Rust and C its last
     /// parameter is a callback that takes a value and returns whether to go on.
     ///
+    /// An instruction of a [`Host`](crate::Host) calls a function of its name, which you supply. That
+    /// takes the operands and returns the result, if any; the state is its own affair, as is ending the run.
+    ///
     /// Python itself refuses loops that nest more than 20 deep.
     pub fn emit(&self, language: Language, names: &[String]) -> String {
         let function = self.function(Purpose::Running, names);

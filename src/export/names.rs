@@ -28,6 +28,7 @@ pub(super) struct Names {
     reserved: &'static [&'static str],
     taken: BTreeSet<String>,
     variables: BTreeMap<Variable, String>,
+    callees: BTreeMap<u8, String>,
 }
 
 impl Names {
@@ -37,7 +38,14 @@ impl Names {
         alphabet: Alphabet,
         reserved: &'static [&'static str],
     ) -> Self {
-        let mut names = Self { reserved, taken: BTreeSet::new(), variables: BTreeMap::new() };
+        let mut names =
+            Self { reserved, taken: BTreeSet::new(), variables: BTreeMap::new(), callees: BTreeMap::new() };
+        // These come first, because the embedder defines them once for all programs.
+        for (&number, callee) in &function.callees {
+            let name = identifier(&callee.name, alphabet);
+            let name = names.fresh(&[if name.is_empty() { "call" } else { &name }]);
+            names.callees.insert(number, name);
+        }
         let column = |number: usize| columns.get(number).map_or("", String::as_str);
         let mut inputs: Vec<_> =
             (0..function.inputs).map(|number| (number, identifier(column(number), alphabet))).collect();
@@ -53,6 +61,7 @@ impl Names {
         for statement in tree::statements(&function.body) {
             match statement {
                 Statement::Let(pairs) => pairs.iter().for_each(|&(local, _)| names.assign(local, &LOCALS)),
+                Statement::Call { result: Some(local), .. } => names.assign(*local, &LOCALS),
                 Statement::Loop(Passes::Counted { index, .. }, _) => names.assign(*index, &INDICES),
                 _ => {}
             }
@@ -79,6 +88,11 @@ impl Names {
     /// The names of the first so many inputs.
     pub fn inputs(&self, count: usize) -> Vec<&str> {
         (0..count).map(|number| &self[Variable::Input(number)]).collect()
+    }
+
+    /// The name of the host's function of a number.
+    pub fn callee(&self, number: u8) -> &str {
+        &self.callees[&number]
     }
 
     /// The cell under the head, which every language spells alike.

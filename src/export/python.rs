@@ -92,6 +92,11 @@ impl<'a> Printer<'a> {
             Statement::Print(value) if self.runs => format!("yield {}", self.value(value)),
             Statement::Print(value) => format!("print({})", self.value(value)),
             Statement::Require(test) => format!("assert {}", self.unfinished(test).0),
+            Statement::Call { number, operands, result } => {
+                let operands: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+                let call = Code::call(self.names.callee(*number), operands);
+                result.map_or(call.to_string(), |result| call.assigned_to(&self.names[result]))
+            }
             Statement::Return(Some(value)) => format!("return {}", self.value(value)),
             Statement::Return(None) => "return".into(),
             Statement::Loop(Passes::Forever, _) => "while True:".into(),

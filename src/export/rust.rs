@@ -52,7 +52,8 @@ impl Printer {
                 .line("/// Passes each value of the output to the callback, until that returns `false`.");
             self.page.open(format!("pub fn f({})", list(parameters.chain([callback]))));
         } else {
-            self.page.open(format!("pub fn f({}) -> {word}", list(parameters)));
+            let result = if function.has_result { format!(" -> {word}") } else { String::new() };
+            self.page.open(format!("pub fn f({}){result}", list(parameters)));
         }
         if let Some(tape) = function.tape.filter(|_| used.contains(&Variable::Tape)) {
             self.page.line(format!("{}: usize = {};", self.binding(Variable::Head), tape.start));
@@ -91,6 +92,11 @@ impl Printer {
             Statement::Move(by) => self.names.move_head(*by),
             Statement::SkipInput => format!("{}.next()", &self.names[Variable::Stream]),
             Statement::Require(test) => format!("assert!({})", self.bare(test)),
+            Statement::Call { number, operands, result } => {
+                let operands: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+                let call = Code::call(self.names.callee(*number), operands);
+                result.map_or(call.to_string(), |result| call.assigned_to(&self.binding(result)))
+            }
             Statement::Return(Some(value)) => format!("return {}", self.value(value)),
             Statement::Return(None) => "return".into(),
             Statement::Print(value) => {

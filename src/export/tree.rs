@@ -1,6 +1,6 @@
 //! The structured form of a program: statements and terms, with no stack.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::machine::{Op, Tape, Word};
 
@@ -82,9 +82,22 @@ pub(super) enum Statement {
     SkipInput,
     Print(Term),
     Require(Term),
+    /// Calls the host's function of a number, and declares the result if it is wanted.
+    Call {
+        number: u8,
+        operands: Vec<Term>,
+        result: Option<Variable>,
+    },
     Loop(Passes, Vec<Statement>),
-    /// Has a value unless the machine prints.
+    /// Has a value if the function has a result.
     Return(Option<Term>),
+}
+
+/// One of the host's functions.
+pub(super) struct Callee {
+    pub name: String,
+    pub operands: usize,
+    pub has_result: bool,
 }
 
 /// A whole program.
@@ -93,7 +106,11 @@ pub(super) struct Function {
     pub word: Word,
     pub tape: Option<Tape>,
     pub prints: bool,
+    /// Whether the program can leave a value that is not printed.
+    pub has_result: bool,
     pub inputs: usize,
+    /// By number, whether the program calls them or not.
+    pub callees: BTreeMap<u8, Callee>,
     pub body: Vec<Statement>,
 }
 
@@ -184,6 +201,7 @@ impl Statement {
             Self::Let(pairs) | Self::Set(pairs) => pairs.iter().map(|(_, value)| value).collect(),
             Self::SetCell(term) | Self::Print(term) | Self::Require(term) => vec![term],
             Self::Loop(Passes::Counted { count: term, .. } | Passes::While(term), _) => vec![term],
+            Self::Call { operands, .. } => operands.iter().collect(),
             Self::Return(term) => term.iter().collect(),
             Self::Move(_) | Self::SkipInput | Self::Loop(Passes::Forever, _) => Vec::new(),
         }
@@ -202,6 +220,7 @@ impl Statement {
             | Self::Loop(Passes::Counted { count: term, .. } | Passes::While(term), _) => {
                 term.rewrite(change)
             }
+            Self::Call { operands, .. } => operands.iter_mut().for_each(|term| term.rewrite(change)),
             Self::Move(_) | Self::SkipInput | Self::Return(None) | Self::Loop(Passes::Forever, _) => {}
         }
     }

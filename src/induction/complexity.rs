@@ -58,7 +58,7 @@ pub fn complexity(
 
     let spelled =
         spelling::spell(&problem.machine, &problem.cases.narrow[0].output).map(|(tokens, steps)| {
-            (problem.model.probability(&tokens).bits(), steps, Program::new(problem.machine.clone(), tokens))
+            (problem.model.bits(&tokens), steps, Program::new(problem.machine.clone(), tokens))
         });
     let kt = |&(bits, steps, _): &(f64, u64, Program)| bits + (steps as f64).log2();
     let spelled = spelled.filter(|spelled| kt(spelled).is_finite());

@@ -25,13 +25,17 @@ impl Fraction {
 
     /// The value in decimal, rounded to so many significant digits, as in `0.01758` or `8.71e-603`.
     pub fn decimal(&self, digits: usize) -> String {
+        self.rounded(digits, |value| (value + Ratio::new_raw(1u8.into(), 2u8.into())).floor())
+    }
+
+    fn rounded(&self, digits: usize, round: fn(&Ratio<BigUint>) -> Ratio<BigUint>) -> String {
         if self.0.is_zero() {
             return "0".into();
         }
         let magnitude = (-self.log2() * std::f64::consts::LOG10_2 - 1e-9).ceil().max(0.0) as usize;
         let places = magnitude + digits.max(1) - 1;
         let scaled = Ratio::new_raw(self.0.numer() * BigUint::from(10u8).pow(places), self.0.denom().clone());
-        let figures = ((scaled.numer() * 2u8 + scaled.denom()) / (scaled.denom() * 2u8)).to_string();
+        let figures = round(&scaled).to_integer().to_string();
         let exponent = places + 1 - figures.len();
         let (first, rest) = figures.trim_end_matches('0').split_at(1);
         match exponent {
@@ -69,6 +73,12 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Both in decimal, each rounded so that it is still a bound, unless they meet.
+    pub fn decimals(&self, digits: usize) -> [String; 2] {
+        let outwards = || [self.lower.rounded(digits, Ratio::floor), self.upper.rounded(digits, Ratio::ceil)];
+        self.exact().map_or_else(outwards, |exact| [exact.decimal(digits), exact.decimal(digits)])
+    }
+
     /// The probability, if the bounds meet.
     pub fn exact(&self) -> Option<&Fraction> {
         (self.lower == self.upper).then_some(&self.lower)

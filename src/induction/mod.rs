@@ -2,15 +2,22 @@
 
 mod complexity;
 mod fraction;
+mod judge;
+mod learn;
+mod mine;
 mod predict;
 mod probability;
+mod relation;
 mod sample;
+mod speller;
 mod spelling;
 
 use std::time::Duration;
 
 pub use self::complexity::{Complexity, complexity};
 pub use self::fraction::{Bounds, Fraction};
+pub use self::learn::{Attempt, Learned, learn};
+pub use self::mine::{Match, Mined, mine};
 pub use self::predict::{Continuation, Forecast, Rule, predict};
 pub use self::probability::{Contribution, Estimate, Query, probability};
 pub use self::sample::{Sample, Sampling, sample};

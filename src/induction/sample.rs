@@ -14,7 +14,7 @@ use crate::{Ending, Machine, Options, Progress, Result, Status};
 const MAX_OUTPUT: usize = 1 << 22;
 /// A thread draws programs for about this many steps at a time, and takes so many turns in a round.
 const STEPS_PER_TURN: u64 = 1 << 18;
-const TURNS: usize = 16;
+const TURNS: u64 = 16;
 
 /// What [`sample`] draws.
 #[derive(Debug, Clone, Copy)]
@@ -69,15 +69,15 @@ pub fn sample(
         .collect();
     let (turn, describe) =
         ((STEPS_PER_TURN / sampling.max_steps.max(1)).clamp(1, 1024), describer(&problem.machine));
+    let turns = (TURNS * STEPS_PER_TURN / sampling.max_steps.max(STEPS_PER_TURN)).max(1) as usize;
     let (mut taken, mut is_wanted) = (0, true);
     while taken < sampling.count && is_wanted && !limits.are_reached() {
-        let firsts = (taken..sampling.count).step_by(turn as usize).take(TURNS * drawers.len());
+        let firsts = (taken..sampling.count).step_by(turn as usize).take(turns * drawers.len());
         let turns: Vec<_> = firsts
             .map(|first| (first..sampling.count.min(first.saturating_add(turn)), OnceLock::new()))
             .collect();
         let draw = |drawer: &mut Drawer,
                     (numbers, samples): &(std::ops::Range<u64>, OnceLock<Vec<Sample>>)| {
-            drawer.tidy();
             let numbers = numbers.clone().take_while(|_| limits.ending().is_none());
             let drawn = numbers
                 .map(|number| drawer.draw(mix(number, mix(sampling.seed, 0))).map(&describe))

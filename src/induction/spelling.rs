@@ -48,6 +48,7 @@ pub(super) fn spell(machine: &Machine, symbols: &[u64]) -> Option<(Vec<Token>, u
     };
     let movers = phrases(&mut movers.into_iter().map(|token| vec![token]));
     let (mut program, mut state) = (Vec::new(), State::new(machine.tape, 2 * MAX_REPEATS, &[]));
+    state.start_host(machine, &[]);
     let (mut moved, mut trial) = (vec![state.clone(); movers.len().max(1)], state.clone());
     for &symbol in symbols {
         let operands = [None, pushing(symbol)].into_iter().chain(all().map(Some));

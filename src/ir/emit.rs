@@ -102,6 +102,15 @@ impl Emitter {
                     self.computed.insert((self.stack, id), to);
                     Inst::Read { to }
                 }
+                Event::Call(id) => {
+                    let Node::Call { number, operands, .. } = graph.node(id) else {
+                        unreachable!("it is a call")
+                    };
+                    let (operands, to) =
+                        (operands.map(|operand| self.value(graph, operand)), self.temporary());
+                    self.computed.insert((self.stack, id), to);
+                    Inst::Call { to, number, operands }
+                }
                 Event::Reach { offset, guard } => {
                     let guard = guard.map(|id| self.value(graph, id));
                     self.reach(offset, guard);
@@ -181,7 +190,9 @@ impl Emitter {
                 let [condition, yes, no] = [condition, yes, no].map(|operand| self.value(graph, operand));
                 Inst::Select { to, condition, yes, no }
             }
-            Node::Register(_) | Node::Read(_) => unreachable!("these are in registers already"),
+            Node::Register(_) | Node::Read(_) | Node::Call { .. } => {
+                unreachable!("these are in registers already")
+            }
         };
         self.push(inst);
         self.computed.insert((self.stack, id), to);

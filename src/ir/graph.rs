@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Reg;
 use crate::hash::mix;
-use crate::machine::{Op, Word};
+use crate::machine::{MAX_OPERANDS, Op, Word};
 
 /// The index of a node in its graph. Operands have lower ones than their users.
 pub(crate) type NodeId = u32;
@@ -19,6 +19,12 @@ pub(crate) enum Node {
     /// The value that the segment reads after so many others.
     Read(u32),
     InputAt(NodeId),
+    /// The result of the call that the segment makes after so many others.
+    Call {
+        earlier: u16,
+        number: u8,
+        operands: [NodeId; MAX_OPERANDS],
+    },
     Binary(Op, NodeId, NodeId),
     Select(NodeId, NodeId, NodeId),
 }
@@ -103,6 +109,10 @@ impl Graph {
             Node::Cell(offset) => mix(3, offset as u64),
             Node::Read(earlier) => mix(4, earlier.into()),
             Node::InputAt(number) => mix(0, self.hash(number)),
+            Node::Call { earlier, number, operands } => {
+                let call = mix(mix(u64::MAX, earlier.into()), number.into());
+                operands.iter().fold(call, |hash, &operand| mix(hash, self.hash(operand)))
+            }
             Node::Select(a, b, c) => mix(mix(mix(5, self.hash(a)), self.hash(b)), self.hash(c)),
             Node::Binary(op, a, b) => mix(mix(6 + op as u64, self.hash(a)), self.hash(b)),
         };

@@ -17,7 +17,7 @@ pub(crate) use graph::{Graph, Node, NodeId};
 pub(crate) use lower::{lower, lower_one};
 pub(crate) use segment::{Event, Segment};
 
-use crate::machine::{MAX_COUNTED, MAX_DEPTH, MAX_INPUTS, Op};
+use crate::machine::{MAX_COUNTED, MAX_DEPTH, MAX_INPUTS, MAX_OPERANDS, Op};
 
 /// The number of a register.
 pub(crate) type Reg = u16;
@@ -107,6 +107,12 @@ pub(crate) enum Inst {
         to: Reg,
         number: Reg,
     },
+    /// Calls the embedder's function of a number, which may take extra steps and end the run.
+    Call {
+        to: Reg,
+        number: u8,
+        operands: [Reg; MAX_OPERANDS],
+    },
     /// Accounts for so many passes of `steps` each, of which positions have `counted` some steps
     /// already. The passes are taken as 0 to [`MAX_EXTRA_STEPS`](crate::machine::MAX_EXTRA_STEPS).
     Charge {
@@ -153,6 +159,7 @@ impl Inst {
             | Self::Select { to, .. }
             | Self::Load { to, .. }
             | Self::InputAt { to, .. }
+            | Self::Call { to, .. }
             | Self::Read { to } => Some(to),
             _ => None,
         }
@@ -183,6 +190,7 @@ impl Inst {
             | Self::Charge { passes: a, .. } => a == reg,
             Self::Binary { a, b, .. } => a == reg || b == reg,
             Self::Select { condition, yes, no, .. } => [condition, yes, no].contains(&reg),
+            Self::Call { operands, .. } => operands.contains(&reg),
             _ => false,
         }
     }

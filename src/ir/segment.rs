@@ -14,6 +14,7 @@ pub(crate) enum Event {
     Require(NodeId),
     Print(NodeId),
     Read(NodeId),
+    Call(NodeId),
     /// The head visits a cell that may be off the tape, unless the guard is zero.
     Reach {
         offset: i32,
@@ -49,6 +50,7 @@ pub(crate) struct Segment {
 struct Scope {
     popped: SmallVec<[NodeId; 8]>,
     read: Option<NodeId>,
+    reply: Option<NodeId>,
 }
 
 impl Segment {
@@ -72,7 +74,7 @@ impl Segment {
     /// Executes an instruction, all but its jump. Returns the count, if it opens a counted loop.
     pub fn execute(&mut self, graph: &mut Graph, effect: &Effect) -> Option<NodeId> {
         let kept = self.stack.len() - effect.pops;
-        let mut scope = Scope { popped: self.stack.drain(kept..).collect(), read: None };
+        let mut scope = Scope { popped: self.stack.drain(kept..).collect(), read: None, reply: None };
         if effect.reads() {
             let earlier = self.events.iter().filter(|(event, _)| matches!(event, Event::Read(_))).count();
             self.record(Event::Read(*scope.read.insert(graph.intern(Node::Read(earlier as u32)))));
@@ -91,6 +93,7 @@ impl Segment {
                     let value = self.evaluate(graph, value, &scope, None);
                     self.set_cell(graph, self.head, value);
                 }
+                Action::Call(number) => scope.reply = Some(self.call(graph, *number, &scope.popped)),
                 Action::Move(by) => {
                     self.head += by;
                     if !self.is_safe(self.head) {
@@ -121,7 +124,8 @@ impl Segment {
     /// The condition of a `while` that `opener` opened, as the last instruction executed tests it.
     pub fn condition(&mut self, graph: &mut Graph, opener: &Effect) -> Option<NodeId> {
         let Control::While(condition) = &opener.control else { return None };
-        let scope = Scope { popped: self.stack[self.stack.len() - opener.pops..].into(), read: None };
+        let scope =
+            Scope { popped: self.stack[self.stack.len() - opener.pops..].into(), read: None, reply: None };
         let earlier = self.events.len();
         let condition = self.evaluate(graph, condition, &scope, None);
         for (_, position) in &mut self.events[earlier..] {
@@ -147,6 +151,7 @@ impl Segment {
             Event::Require(value) => mix(mix(hash, 1), graph.hash(value)),
             Event::Print(value) => mix(mix(hash, 2), graph.hash(value)),
             Event::Read(_) => mix(hash, 3),
+            Event::Call(call) => mix(mix(hash, 5), graph.hash(call)),
             Event::Charge { passes, steps } => mix(mix(hash, steps.into()), graph.hash(passes)),
             Event::ExtraSteps(steps) if graph.as_constant(steps).is_some() => hash,
             Event::ExtraSteps(steps) => mix(mix(hash, 4), graph.hash(steps)),
@@ -163,8 +168,8 @@ impl Segment {
     }
 
     /// Whether this can stand in for any segment of the same fingerprint that is no shorter: it
-    /// takes only the risks and extra steps that they all must take, and prints nothing that it could
-    /// print too late.
+    /// takes only the risks and extra steps that they all must take, and neither prints nor calls,
+    /// which it could do too late.
     pub fn is_lean(&self, graph: &Graph) -> bool {
         let extra_steps = self.events.iter().filter_map(|&(event, _)| match event {
             Event::ExtraSteps(steps) => Some(steps),
@@ -177,7 +182,7 @@ impl Segment {
             && touched().any(|offset| offset >= self.safe.1)
             && self.events.iter().all(|&(event, _)| match event {
                 Event::Risk(risk) => results.clone().any(|result| graph.contains(result, risk)),
-                Event::Print(_) => false,
+                Event::Print(_) | Event::Call(_) => false,
                 Event::ExtraSteps(steps) => graph.as_constant(steps).is_none(),
                 _ => true,
             })
@@ -205,6 +210,16 @@ impl Segment {
         }
     }
 
+    /// Operands that the function does not take are zero.
+    fn call(&mut self, graph: &mut Graph, number: u8, popped: &[NodeId]) -> NodeId {
+        let earlier = self.events.iter().filter(|(event, _)| matches!(event, Event::Call(_))).count() as u16;
+        let operands =
+            std::array::from_fn(|place| popped.get(place).copied().unwrap_or_else(|| graph.constant(0)));
+        let call = graph.intern(Node::Call { earlier, number, operands });
+        self.record(Event::Call(call));
+        call
+    }
+
     /// Where `guard` is zero the value is not used, and must not fault.
     fn evaluate(&mut self, graph: &mut Graph, expr: &Expr, scope: &Scope, guard: Option<NodeId>) -> NodeId {
         match expr {
@@ -218,6 +233,7 @@ impl Segment {
             Expr::Index(outwards) => graph.intern(Node::Register(index(self.counted - 1 - outwards))),
             Expr::Cell => self.cell(graph, self.head),
             Expr::Read => scope.read.expect("an instruction that reads does so first"),
+            Expr::Reply => scope.reply.expect("an instruction acts before it pushes"),
             Expr::Binary(op, parts) => {
                 let [mut a, mut b] = parts.each_ref().map(|part| self.evaluate(graph, part, scope, guard));
                 if let Some(guard) = guard.filter(|_| graph.word().may_fault(*op, graph.as_constant(b))) {

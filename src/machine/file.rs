@@ -72,6 +72,7 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
         prints: false,
         inputs: 0,
         instructions: Vec::new(),
+        host: None,
     };
     let heading = file.instructions.span().start;
     // The file's order breaks ties between programs.
@@ -95,13 +96,19 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
     Ok(machine)
 }
 
-fn instruction(machine: &Machine, name: &str, value: Value) -> Result<Instruction> {
+/// Whether the machine's programs could spell a name.
+pub(super) fn check_name(machine: &Machine, name: &str) -> Result<()> {
     if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
         refuse!("a name cannot be empty or hold spaces");
     }
     if machine.spelling != Spelling::Words && name.chars().count() != 1 {
         refuse!("this machine's `spelling` needs names of one character");
     }
+    Ok(())
+}
+
+fn instruction(machine: &Machine, name: &str, value: Value) -> Result<Instruction> {
+    check_name(machine, name)?;
     let mut outer = fields(value)?;
     let inner = outer.in_loop.take().map(fields).transpose()?;
     let instruction = Instruction {

@@ -22,6 +22,8 @@ pub(crate) enum Expr {
     Cell,
     /// The value that this instruction takes from the input stream, before it does anything else.
     Read,
+    /// The result of this instruction's [`Action::Call`].
+    Reply,
     Binary(Op, Box<[Expr; 2]>),
     /// The second if the first is not zero, else the third. Only the chosen one can fault.
     Select(Box<[Expr; 3]>),
@@ -76,6 +78,9 @@ pub(crate) enum Action {
     /// Moves the head; leaving the tape is a fault.
     Move(i32),
     Print(Expr),
+    /// Calls the host's function of this number on all that the instruction pops. The call may take
+    /// extra steps, fault, or end the run as solved.
+    Call(u8),
 }
 
 /// Where execution goes after an instruction's other effects.
@@ -137,7 +142,7 @@ impl Effect {
     pub(crate) fn mentions(&self, test: impl Fn(&Expr) -> bool) -> bool {
         let acted = self.actions.iter().filter_map(|action| match action {
             Action::Require(value) | Action::SetCell(value) | Action::Print(value) => Some(value),
-            Action::Move(_) => None,
+            Action::Move(_) | Action::Call(_) => None,
         });
         let tested = match &self.control {
             Control::Repeat(value) | Control::While(value) => Some(value),
@@ -174,6 +179,13 @@ impl Effect {
 
     pub(crate) fn prints(&self) -> bool {
         self.actions.iter().any(|action| matches!(action, Action::Print(_)))
+    }
+
+    /// The number of the host's function, if the effect calls one.
+    pub(crate) fn call(&self) -> Option<u8> {
+        self.actions
+            .iter()
+            .find_map(|action| if let Action::Call(number) = action { Some(*number) } else { None })
     }
 
     pub(crate) fn uses_tape(&self) -> bool {

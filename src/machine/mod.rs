@@ -3,6 +3,8 @@
 mod evaluate;
 mod file;
 mod functions;
+mod host;
+mod host_state;
 mod instruction;
 mod primes;
 mod program;
@@ -16,6 +18,9 @@ use num_bigint::BigInt;
 use serde::Deserialize;
 
 pub(crate) use functions::FAULT;
+pub use host::{Host, Reply};
+pub(crate) use host::{MAX_OPERANDS, Next};
+pub(crate) use host_state::HostState;
 pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction, MAX_EXTRA_STEPS};
 pub(crate) use program::Token;
 pub use program::{Program, parse_integer};
@@ -56,6 +61,7 @@ pub struct Machine {
     /// How many inputs the instructions of the file can reach, likewise.
     pub(crate) inputs: usize,
     pub(crate) instructions: Vec<Instruction>,
+    host: Option<host_state::Starter>,
 }
 
 /// How a machine's programs are written.
@@ -127,6 +133,11 @@ impl Machine {
         &self.name
     }
 
+    /// Its name without any folder or extension.
+    pub(crate) fn stem(&self) -> &str {
+        std::path::Path::new(&self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or(&self.name)
+    }
+
     /// The file's own one-line description.
     pub fn about(&self) -> &str {
         &self.about
@@ -140,6 +151,11 @@ impl Machine {
     /// Whether the machine has an output stream.
     pub fn prints(&self) -> bool {
         self.prints
+    }
+
+    /// Whether the machine was given a [`Host`].
+    pub fn has_host(&self) -> bool {
+        self.host.is_some()
     }
 
     /// Whether its streams are meant as raw bytes, and not as numbers.

@@ -110,7 +110,7 @@ impl Shape {
     fn check_results(&self, machine: &Machine) -> Result<(), Misfit> {
         match self.depth {
             1 => Ok(()),
-            0 if machine.prints => Ok(()),
+            0 if machine.prints || machine.has_host() => Ok(()),
             // With no way to leave a value, all that a program can do is halt.
             0 if !machine.has_literals() && !machine.any_effect(|effect| !effect.pushes.is_empty()) => Ok(()),
             depth => Err(Misfit::Results(depth)),

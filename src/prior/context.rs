@@ -35,6 +35,16 @@ impl Situation {
         self.depth.into()
     }
 
+    /// Whether it is in a loop, and how many more values the stack has than that or the program must end with.
+    pub fn surplus(self) -> (bool, i32) {
+        match self.region {
+            Region::Before | Region::After => (false, i32::from(self.depth) - 1),
+            Region::Repeat(start) | Region::While(start) | Region::Nested(start) => {
+                (true, i32::from(self.depth) - i32::from(start))
+            }
+        }
+    }
+
     pub fn precedes_loops(self) -> bool {
         self.region == Region::Before
     }

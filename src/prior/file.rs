@@ -1,12 +1,13 @@
 //! The prior file format.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 
-use super::Weights;
+use super::{Prior, Weights};
 use crate::error::refuse;
 use crate::{Error, Result, stored};
 
@@ -14,12 +15,13 @@ use crate::{Error, Result, stored};
 const SCALE: f64 = 1e9;
 const MAX_WEIGHT: f64 = 1e12;
 /// The key of the row for all contexts that have none, and the name of any last instruction.
-pub(super) const ANY: &str = "*";
+const ANY: &str = "*";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     format: u32,
+    machine: Option<String>,
     instructions: Spanned<Vec<String>>,
     addresses: Option<Vec<Spanned<Vec<f64>>>>,
     contexts: Option<BTreeMap<String, Spanned<Vec<f64>>>>,
@@ -69,7 +71,33 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Weights> {
         }
         _ => refuse!("a prior has either `addresses`, with at least one row, or `contexts`"),
     };
-    Ok(Weights { name: name.to_owned(), columns, rows, contexts })
+    Ok(Weights { name: name.to_owned(), machine: file.machine, columns, rows, contexts })
+}
+
+/// The uniform prior has no file, and displays as its name.
+impl Display for Prior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(Weights { machine, columns, rows, contexts, .. }) = self.0.as_deref() else {
+            return f.write_str("uniform");
+        };
+        writeln!(f, "format = {}", stored::FORMAT)?;
+        machine.iter().try_for_each(|machine| writeln!(f, "machine = {}", Value::from(machine.as_str())))?;
+        writeln!(f, "instructions = {}", Value::from(columns.clone()))?;
+        let rows = rows.iter().map(|row| row.iter().map(u64::to_string).collect::<Vec<_>>().join(","));
+        let Some(contexts) = contexts else {
+            return writeln!(
+                f,
+                "addresses = [\n{}]",
+                rows.map(|row| format!("    [{row}],\n")).collect::<String>()
+            );
+        };
+        let mut keys = vec![ANY.to_owned(); rows.len()];
+        for (&(situation, last), &row) in contexts {
+            keys[row] = format!("{situation} {}", last.map_or(ANY, |last| &columns[last]));
+        }
+        writeln!(f, "\n[contexts]")?;
+        keys.into_iter().zip(rows).try_for_each(|(key, row)| writeln!(f, "{} = [{row}]", Value::from(key)))
+    }
 }
 
 fn weights(row: &[f64], columns: usize) -> Result<Vec<u64>> {

@@ -1,6 +1,8 @@
 //! Priors: the probability of each next instruction.
 
+mod adapt;
 mod context;
+mod corpus;
 mod file;
 mod fit;
 mod model;
@@ -10,11 +12,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::adapt::Adaptation;
+pub(crate) use self::adapt::Learner;
 use self::context::Situation;
 pub(crate) use self::model::{Model, PriorState};
 pub(crate) use self::probability::{BIT, Cost, Probability, ROUNDING, UNREACHABLE, cost_of};
-use crate::Result;
 use crate::error::refuse;
+use crate::{Machine, Result};
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("int", include_str!("../../machines/int.prior.toml")),
@@ -24,6 +28,8 @@ const BUILT_IN: [(&str, &str); 4] = [
 ];
 
 /// A probability for every program, by the names of its instructions. The default is uniform.
+///
+/// It displays as the text of a prior file.
 #[derive(Debug, Clone, Default)]
 pub struct Prior(Option<Arc<Weights>>);
 
@@ -31,12 +37,43 @@ pub struct Prior(Option<Arc<Weights>>);
 #[derive(Debug)]
 struct Weights {
     name: String,
+    /// The machine that it was made for, if it says.
+    machine: Option<String>,
     /// Instructions, and perhaps [`INPUT`] and [`LITERAL`].
     columns: Vec<String>,
     rows: Vec<Vec<u64>>,
     /// The row for a situation and the column of the last instruction, or for any last instruction.
     /// Row 0 serves all other contexts. Without contexts, the row is the address.
     contexts: Option<FxHashMap<(Situation, Option<usize>), usize>>,
+}
+
+impl Weights {
+    /// A prior that is still to get its rows.
+    fn empty(machine: &Machine, columns: Vec<String>) -> Self {
+        Self {
+            name: "the learned prior".into(),
+            machine: Some(machine.stem().into()),
+            columns,
+            rows: Vec::new(),
+            contexts: None,
+        }
+    }
+
+    /// Adds the row for a context, or else for the next address or all other contexts. No weight is zero.
+    fn add(&mut self, context: Option<(Situation, Option<usize>)>, shares: &[f64]) {
+        /// The weights of a row add up to about this.
+        const SCALE: f64 = 16384.0;
+        if let Some(context) = context {
+            self.contexts.get_or_insert_default().insert(context, self.rows.len());
+        }
+        self.rows.push(shares.iter().map(|share| (share * SCALE).round().max(1.0) as u64).collect());
+    }
+}
+
+impl From<Weights> for Prior {
+    fn from(weights: Weights) -> Self {
+        Self(Some(Arc::new(weights)))
+    }
 }
 
 /// The column of the integers that a machine has no instruction for.
@@ -65,8 +102,6 @@ impl Prior {
 
     /// Reads the text of a prior file. `name` stands for it in errors.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        file::parse(name, text)
-            .map(|weights| Self(Some(Arc::new(weights))))
-            .map_err(|error| error.in_file(name))
+        file::parse(name, text).map(Self::from).map_err(|error| error.in_file(name))
     }
 }

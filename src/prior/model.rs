@@ -55,6 +55,13 @@ impl Model {
             let rows = vec![Row { weights: vec![1; count + 1], total: count.max(1) as u64 }];
             return Ok(Self { machine, source: None, columns: Vec::new(), dearest: dearest(&rows), rows });
         };
+        if let Some(other) = source.machine.as_ref().filter(|&other| exacting && other != machine.stem()) {
+            let cause = format!(
+                "it was made for the machine `{other}`, and not `{}`; remove its line `machine` to use it all the same",
+                machine.name()
+            );
+            return Err(Error::input(cause).in_file(&source.name));
+        }
         let column = |name: &str| source.columns.iter().position(|column| column == name);
         let named: Vec<_> = machine
             .instructions
@@ -132,6 +139,36 @@ impl Model {
         (&weights[..weights.len() - 1], *total)
     }
 
+    /// The number of addresses that have a row of their own.
+    pub(super) fn addresses(&self) -> usize {
+        if self.has_contexts() { 1 } else { self.rows.len() }
+    }
+
+    /// The weights of the instructions and then of literals: at an address, and in a context.
+    pub(super) fn row_at(&self, address: usize) -> &[u64] {
+        &self.rows[address.min(self.addresses() - 1)].weights
+    }
+
+    pub(super) fn row_in(&self, situation: Situation, last: Option<Token>) -> &[u64] {
+        let last = last.and_then(|token| *self.columns.get(self.index(token))?);
+        &self.rows[self.in_context(situation, last).map_or(0, |state| state.row as usize)].weights
+    }
+
+    /// The contexts that have a row of their own, as far as the machine has their instructions.
+    pub(super) fn contexts(&self) -> impl Iterator<Item = (Situation, Option<Token>)> {
+        let token = |index| {
+            if index < self.machine.instructions.len() {
+                Token::Instruction(index as u8)
+            } else {
+                Token::Literal(0)
+            }
+        };
+        let contexts = self.source.iter().flat_map(|source| &source.contexts).flatten();
+        contexts.map(move |(&(situation, last), _)| {
+            (situation, last.and_then(|_| self.columns.iter().position(|&own| own == last)).map(token))
+        })
+    }
+
     /// The instruction that a random word falls on, unless it falls on literals.
     #[inline]
     pub fn draw(&self, state: PriorState, random: u64) -> Option<u8> {
@@ -198,15 +235,28 @@ impl Model {
 
     /// The exact probability of a well-formed program.
     pub fn probability(&self, tokens: &[Token]) -> Probability {
-        let (mut probability, mut state, mut shape) = (Probability::one(), self.start(), Shape::default());
-        for &token in tokens {
-            let (weight, total, halvings) = self.fraction(state, token);
-            probability.scale(weight, total, halvings);
-            let effect = self.machine.effect(token, shape.in_loop());
+        let mut probability = Probability::one();
+        self.fractions(tokens)
+            .for_each(|(weight, total, halvings)| probability.scale(weight, total, halvings));
+        probability
+    }
+
+    /// `-log2` of that, in a time that is linear in the length.
+    pub fn bits(&self, tokens: &[Token]) -> f64 {
+        self.fractions(tokens)
+            .map(|(weight, total, halvings)| Probability::bits_of(weight, total, halvings))
+            .sum()
+    }
+
+    fn fractions(&self, tokens: &[Token]) -> impl Iterator<Item = (u64, u64, u32)> {
+        let (mut state, mut shape) = (self.start(), Shape::default());
+        tokens.iter().map(move |&token| {
+            let (fraction, effect) =
+                (self.fraction(state, token), self.machine.effect(token, shape.in_loop()));
             shape.advance(&self.machine, token).expect("the program is well formed");
             state = self.next(state, token, &effect, &shape);
-        }
-        probability
+            fraction
+        })
     }
 
     /// The last phase that holds the same programs as this one, as far as that is plain.

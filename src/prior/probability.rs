@@ -36,7 +36,11 @@ impl Probability {
         self.numerator *= weight;
         self.denominator *= total;
         self.denominator <<= halvings;
-        self.bits += (total as f64 / weight as f64).log2() + f64::from(halvings);
+        self.bits += Self::bits_of(weight, total, halvings);
+    }
+
+    pub fn bits_of(weight: u64, total: u64, halvings: u32) -> f64 {
+        (total as f64 / weight as f64).log2() + f64::from(halvings)
     }
 
     /// `-log2` of the probability.

@@ -62,7 +62,7 @@ impl<'a> Drawer<'a> {
     ) -> Self {
         let mut trail = Trail::new(&problem.machine, problem.machine.tape);
         trail.sequel.wanted = max_output;
-        let memory = options.memory / 16 * share::LOOPS / options.thread_count();
+        let memory = (options.memory / 16 * share::LOOPS / options.thread_count()).max(4 << 20);
         Self {
             problem,
             options,
@@ -78,14 +78,17 @@ impl<'a> Drawer<'a> {
     }
 
     /// Forgets the shapes that earlier programs had, if they fill their share of the memory.
-    pub fn tidy(&mut self) {
+    #[inline]
+    fn tidy(&mut self) {
         if self.grammar.bytes() > self.memory {
+            self.limits.are_reached();
             *self = Self::new(self.problem, self.options, self.limits, self.engine, self.max_output);
         }
     }
 
     /// The program that a seed stands for.
     pub fn draw(&mut self, seed: u64) -> Result<Draw<'_>> {
+        self.tidy();
         self.path.truncate(0);
         self.drawn.clear();
         // The last level that control has reached, and the node after all that was drawn.
@@ -115,6 +118,7 @@ impl<'a> Drawer<'a> {
             match self.trail.stop(reached, 0) {
                 Some(Stop::Finished) => {}
                 Some(Stop::Halted(depth)) => break (Status::Halted, depth),
+                Some(Stop::Solved) => break (Status::Solved, 0),
                 Some(Stop::Fault) => break (Status::Fault, 0),
                 Some(Stop::Cancelled) => break (Status::Interrupted, 0),
                 _ => break (Status::OutOfSteps, 0),

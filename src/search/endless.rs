@@ -89,6 +89,11 @@ impl Watch<u64> for Watcher<'_> {
     }
 
     #[inline]
+    fn call(&mut self) {
+        self.traffic.update(|count| count + 1);
+    }
+
+    #[inline]
     fn pass(&mut self, body: u32, registers: &[u64], tape: &[u64], head: usize) -> bool {
         let (cycles, traffic) = (&mut *self.cycles, self.traffic.get());
         let registers = &registers[index(0).into()..slot(self.depth).into()];

@@ -7,17 +7,24 @@ use num_bigint::BigInt;
 use crate::machine::Word;
 use crate::task::Cases;
 
-/// The bits that the outputs take without a program: spelled out one by one, or each distinct
-/// value once and then coded by its frequency, whichever is less. Under a check, a guess at
-/// the bits that it takes to pass by luck.
+/// The bits that the outputs take without a program, or a guess at those that it takes to pass a check by luck.
 pub(super) fn explained_bits(cases: &Cases, word: Word) -> f64 {
     if let Some(conditions) = &cases.conditions {
         return cases.narrow.iter().map(|case| -conditions.luck(case, word).log2()).sum();
     }
     let narrow =
         cases.narrow.iter().flat_map(|case| &case.output).map(|&bits| BigInt::from(word.decode(bits)));
-    let mut counts = BTreeMap::<BigInt, f64>::new();
-    for value in narrow.chain(cases.wide.iter().flat_map(|example| example.output.iter().cloned())) {
+    spelled_bits(
+        &narrow
+            .chain(cases.wide.iter().flat_map(|example| example.output.iter().cloned()))
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// The bits of some values one by one, or of each distinct one once and then coded by its frequency, whichever is less.
+pub(crate) fn spelled_bits(values: &[BigInt]) -> f64 {
+    let mut counts = BTreeMap::<&BigInt, f64>::new();
+    for value in values {
         *counts.entry(value).or_default() += 1.0;
     }
     let total: f64 = counts.values().sum();

@@ -149,7 +149,8 @@ pub(super) struct Grammar<'a> {
     site_ids: FxHashMap<Shape, u32>,
     /// Nodes without edges yet, by the least cost of a program through them.
     frontier: BinaryHeap<Reverse<(Cost, NodeId)>>,
-    edges: usize,
+    /// Of the edges, moves and open loops.
+    listed_bytes: usize,
     /// `None` if every prefix counts, whether or not a program could end after it.
     unwinding: Option<Unwinding>,
     redundant: Option<RedundantPairs>,
@@ -174,7 +175,7 @@ impl<'a> Grammar<'a> {
     pub fn of_prefixes(problem: &'a Problem) -> Self {
         let mut grammar = Self {
             problem,
-            edges: 0,
+            listed_bytes: 0,
             unwinding: None,
             nodes: Vec::new(),
             node_ids: FxHashMap::default(),
@@ -266,10 +267,7 @@ impl<'a> Grammar<'a> {
 
     /// About the memory that it takes, with the slack of its lists and tables but without batches.
     pub fn bytes(&self) -> usize {
-        let moves: usize = self.sites.iter().map(|site| site.moves.capacity()).sum();
-        self.edges * size_of::<Edge>()
-            + moves * size_of::<(Option<(u32, Kind)>, OnceLock<Box<Code>>)>()
-            + 3 * (self.nodes.len() * size_of::<Node>() + self.sites.len() * size_of::<Site>())
+        self.listed_bytes + 3 * (self.nodes.len() * size_of::<Node>() + self.sites.len() * size_of::<Site>())
     }
 
     /// Forgets the batches that were cut short by the grammar's former limit. Returns their bytes.
@@ -286,6 +284,7 @@ impl<'a> Grammar<'a> {
 
     fn site(&mut self, shape: Shape) -> u32 {
         *self.site_ids.entry(shape).or_insert_with_key(|shape| {
+            self.listed_bytes += 2 * size_of_val(&*shape.loops);
             self.sites.push(Site { shape: shape.clone(), moves: Vec::new(), code: Vec::new() });
             self.sites.len() as u32 - 1
         })
@@ -336,6 +335,8 @@ impl<'a> Grammar<'a> {
             self.sites[site].moves.push(step);
             self.sites[site].code.push(OnceLock::new());
         }
+        self.listed_bytes +=
+            self.sites[site].moves.capacity() * size_of::<(Option<(u32, Kind)>, OnceLock<Box<Code>>)>();
     }
 
     /// Gives a node its edges.
@@ -387,7 +388,7 @@ impl<'a> Grammar<'a> {
         }
         edges.shrink_to_fit();
         edges.sort_by_key(|edge| edge.bound);
-        self.edges += edges.len();
+        self.listed_bytes += size_of_val(&*edges);
         let node = &mut self.nodes[id as usize];
         (node.edges, node.is_expanded) = (edges, true);
     }

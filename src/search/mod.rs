@@ -33,13 +33,14 @@ mod walk;
 mod words;
 
 pub(crate) use self::draw::{Draw, Drawer};
+pub(crate) use self::evidence::spelled_bits;
 pub(crate) use self::limits::Limits;
 pub use self::options::{
     Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution,
 };
 pub(crate) use self::problem::{Problem, Wanted};
 pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
-pub(crate) use self::shortcuts::{Term, Words, Writer, algebra};
+pub(crate) use self::shortcuts::{Term, Words, Writer, algebra, recurrence, relation};
 pub(crate) use self::solver::Solver;
 pub(crate) use self::sum::{Question, Sum, Tally, Weighed, weigh};
 use crate::task::Cases;

@@ -128,6 +128,13 @@ pub enum Event<'a> {
     Progress(Progress),
     /// A program has a better score than all before it.
     Improved(&'a Solution),
+    /// One of several tasks is solved.
+    Solved {
+        /// Its place among them.
+        task: usize,
+        /// Its answer.
+        solution: &'a Solution,
+    },
 }
 
 /// How far a search has come.
@@ -152,6 +159,9 @@ pub struct Report {
     pub finished: u32,
     /// The programs tried, each as often as it was.
     pub candidates: u64,
+    /// The steps of their runs, with a shared prefix counted once. Batches, shortcuts and the full
+    /// check of a program are not counted.
+    pub steps: u64,
     /// The time that it took.
     pub elapsed: Duration,
     /// Why the interpreter stood in for the JIT, if it did.

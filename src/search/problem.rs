@@ -163,10 +163,17 @@ impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
             rest => rest == Some(state.stack(depth)),
         };
         match stop {
+            _ if self.is_goal() => stop == Stop::Solved,
+            Stop::Solved => ends_with(0),
             Stop::Finished => ends_with(depth),
             Stop::Halted(depth) => ends_with(depth.into()),
             _ => stop == Stop::Refused && self.matched,
         }
+    }
+
+    /// Whether the host's word is wanted, and no output.
+    fn is_goal(&self) -> bool {
+        self.output.is_empty() && !self.prefix
     }
 }
 
@@ -188,7 +195,7 @@ impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
         }
         let right = self.output.get(earlier) == Some(&value);
         self.matched = right && self.prefix && earlier + 1 == self.output.len();
-        right && !self.matched
+        right && !self.matched || self.is_goal()
     }
 
     fn read(&mut self, earlier: usize) -> V {
@@ -303,6 +310,7 @@ impl Problem {
             let budget = budget.exact(&probability, phase);
             let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {
                 start.restart(&case.inputs);
+                start.start_host(&self.machine, &case.inputs);
                 let mut expectation = self.expect(place, limits);
                 let stop =
                     engine.run(&routine, &start, &mut state, budget, &mut expectation).map_err(|error| {

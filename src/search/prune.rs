@@ -101,6 +101,7 @@ impl Walk<'_> {
             let state = self.worker.trail.state(length, case);
             key = state.stack(node.depth.into()).iter().fold(key, |key, &value| mix(key, value));
             if !self.sweep.problem.traits.pure {
+                key = mix(key, state.host_fingerprint());
                 let shift = state.displacement();
                 let movable = self.sweep.problem.traits.roomy_tape.is_some()
                     && shift.abs() <= MAX_SHIFT

@@ -66,6 +66,7 @@ pub(crate) fn share_out<W: Send, J: Sync>(
     let [first, others @ ..] = workers else { return Ok(()) };
     let (next, abort) = (AtomicUsize::new(0), |_: &Error| limits.reach(Ending::Interrupted));
     let work = |worker: &mut W| {
+        let _guard = StopOnPanic(limits);
         while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
             work(worker, job).inspect_err(abort)?;
         }
@@ -77,6 +78,17 @@ pub(crate) fn share_out<W: Send, J: Sync>(
         let own = chore().inspect_err(abort).and_then(|()| work(first));
         helpers.into_iter().map(join).fold(own, Result::and)
     })
+}
+
+/// A host's function may panic, and then the other threads should not go on to the end of the phase.
+struct StopOnPanic<'a>(&'a Limits);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.reach(Ending::Interrupted);
+        }
+    }
 }
 
 /// Does some work on a thread whose stack is deep enough for a walk.

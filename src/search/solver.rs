@@ -42,6 +42,7 @@ pub(crate) struct Solver<'a> {
     shortcuts: Option<Shortcuts<'a>>,
     record: Arc<Record<'a>>,
     candidates: u64,
+    steps: u64,
     /// Of the last sweep: its time, whether any program ran out of steps, and its solutions, best first.
     last_sweep: Duration,
     ran_out: bool,
@@ -119,6 +120,7 @@ impl<'a> Solver<'a> {
                 .then(|| Shortcuts::new(problem, limits, record.clone(), sixteenth * share::SHORTCUTS)),
             record,
             candidates: 0,
+            steps: 0,
             last_sweep: Duration::ZERO,
             ran_out: false,
             hits: Vec::new(),
@@ -135,6 +137,16 @@ impl<'a> Solver<'a> {
     pub fn run(mut self) -> Result<Report> {
         let (ending, finished) =
             schedule(&self.problem.model, self.options.max_phase, self.limits, |phase| self.advance(phase))?;
+        self.report(ending, finished)
+    }
+
+    /// Has even the first sweep use every thread.
+    pub fn on_all_threads(self) -> Self {
+        Self { last_sweep: SHARED_SWEEP, ..self }
+    }
+
+    /// The outcome, once the phases have ended so, after the last that was finished.
+    pub fn report(self, ending: Ending, finished: u32) -> Result<Report> {
         let proposed = self.shortcuts.as_ref().and_then(Shortcuts::best);
         let swept =
             self.hits.first().filter(|swept| proposed.is_none_or(|proposed| swept.score <= proposed.score));
@@ -153,6 +165,7 @@ impl<'a> Solver<'a> {
             finished,
             solution: hit.map(|hit| self.problem.solution(hit, first_in_order)),
             candidates: self.candidates,
+            steps: self.steps,
             elapsed: self.limits.elapsed(),
             fallback,
         })
@@ -160,8 +173,18 @@ impl<'a> Solver<'a> {
 
     /// Runs a phase, its shortcuts included.
     pub fn advance(&mut self, phase: u32) -> Result<Swept> {
+        self.advance_beside(phase, || Ok(()))
+    }
+
+    /// Runs just the shortcuts of a phase.
+    pub fn advance_shortcuts(&mut self, phase: u32) -> Result<()> {
+        self.shortcuts.as_mut().map_or(Ok(()), |shortcuts| shortcuts.advance(phase, &|| false))
+    }
+
+    /// Runs a phase, with a chore for one of its threads.
+    pub fn advance_beside(&mut self, phase: u32, chore: impl FnOnce() -> Result<()>) -> Result<Swept> {
         let before = self.work();
-        let hits = self.sweep(phase)?;
+        let hits = self.sweep(phase, Box::new(chore))?;
         // The best score so far is not found again, since only a better one can beat it from now on.
         if self.problem.wanted != Wanted::BestScore || !hits.is_empty() {
             self.hits = hits;
@@ -205,7 +228,7 @@ impl<'a> Solver<'a> {
         self.tables.workers.iter().map(|worker| worker.trail.work()).sum::<u64>() + self.candidates
     }
 
-    fn sweep(&mut self, phase: u32) -> Result<Vec<Hit>> {
+    fn sweep(&mut self, phase: u32, chore: Box<dyn FnOnce() -> Result<()> + '_>) -> Result<Vec<Hit>> {
         let (problem, options, tables) = (self.problem, self.options, &mut self.tables);
         let report = |tried| options.observer.tell(Progress { phase, candidates: self.candidates + tried });
         report(0);
@@ -233,8 +256,10 @@ impl<'a> Solver<'a> {
             report: &report,
         };
         let started = Instant::now();
+        let steps_before = steps_of(&tables.workers);
         let shortcuts = self.shortcuts.as_mut();
         sweep.run(&mut tables.workers, || {
+            chore()?;
             shortcuts.map_or(Ok(()), |shortcuts| {
                 shortcuts.advance(phase, &|| problem.wanted != Wanted::BestScore && sweep.findings.has_hit())
             })
@@ -242,6 +267,7 @@ impl<'a> Solver<'a> {
         let mut findings = sweep.findings;
         self.last_sweep = started.elapsed();
         self.candidates += *findings.candidates.get_mut();
+        self.steps += steps_of(&tables.workers) - steps_before;
         self.ran_out = tables
             .workers
             .iter_mut()
@@ -251,9 +277,13 @@ impl<'a> Solver<'a> {
         if were_misled {
             // A better prefix that only seemed to do the same may have hidden the answer.
             self.tables = Tables::new(problem, options, false);
-            hits.extend(self.sweep(phase)?);
+            hits.extend(self.sweep(phase, Box::new(|| Ok(())))?);
         }
         hits.sort_by(|a, b| a.compare(b, problem.wanted));
         Ok(hits)
     }
+}
+
+fn steps_of(workers: &[Worker]) -> u64 {
+    workers.iter().map(|worker| worker.trail.steps).sum()
 }

@@ -81,7 +81,7 @@ pub(super) struct Trail {
     /// Whether any run has failed for want of steps.
     pub ran_out: bool,
     /// The steps of all runs.
-    steps: u64,
+    pub steps: u64,
     pub sequel: Sequel,
 }
 
@@ -150,11 +150,11 @@ impl Trail {
     fn allocate(&mut self, setting: &Setting, level: usize, case: usize) {
         let tape = self.tape;
         self.points.resize_with(self.points.len().max(case + 1), Vec::new);
-        let fresh = || Point {
-            stamp: 0,
-            flow: Flow::Running,
-            stop: None,
-            state: State::new(tape, WINDOW, &setting.problem.cases.narrow[case].inputs),
+        let fresh = || {
+            let inputs = &setting.problem.cases.narrow[case].inputs;
+            let mut state = State::new(tape, WINDOW, inputs);
+            state.start_host(&setting.problem.machine, inputs);
+            Point { stamp: 0, flow: Flow::Running, stop: None, state }
         };
         self.points[case].resize_with(level + 1, fresh);
     }

@@ -37,7 +37,10 @@ impl Traits {
             matches.next().filter(|_| matches.next().is_none()).map(|(index, _)| index as u8)
         };
         Self {
-            pure: has_stack && !machine.prints && !machine.any_effect(|effect| !effect.is_pure()),
+            pure: has_stack
+                && !machine.prints
+                && !machine.has_host()
+                && !machine.any_effect(|effect| !effect.is_pure()),
             plain_everywhere: machine.instructions.iter().all(|instruction| instruction.in_loop.is_none()),
             has_stack,
             has_bare_closer: !machine.any_effect(|effect| {

@@ -185,7 +185,8 @@ impl<'a> Walk<'a> {
                     level = self.worker.path.level(level).opener - 1;
                 }
                 let (state, case) = (self.worker.trail.state(level, 0), &sweep.problem.cases.narrow[0]);
-                if case.output.len() - state.printed > usize::from(sweep.problem.traits.has_stack)
+                if case.output.len().saturating_sub(state.printed)
+                    > usize::from(sweep.problem.traits.has_stack)
                     && !top.may_print_again
                 {
                     *need = Need::Print;

@@ -6,7 +6,7 @@ use crate::error::refuse;
 use crate::{Result, parse_integer};
 
 /// Converting digits takes quadratic time, so longer cells are refused unread.
-const MAX_DIGITS: usize = 4000;
+const MAX_DIGITS: usize = 5000;
 /// A float holds every integer of this many bits, and only some longer ones.
 const FLOAT_BITS: u64 = 53;
 const SIGNS: [char; 3] = ['+', '-', '\u{2212}'];

@@ -4,15 +4,17 @@
 //! row with a mistake in it; any other is read as a row, and so is either used or refused.
 
 mod cell;
+mod collection;
 mod records;
 mod terms;
 
 use num_bigint::BigInt;
 use rustc_hash::FxHashSet;
 
-use self::cell::{is_number, quoted};
+use self::cell::{is_number, quoted, starts_as_number};
+pub use self::collection::Collection;
 use self::records::Record;
-pub use self::terms::{Terms, parse_symbols};
+pub use self::terms::{Terms, parse_strings, parse_symbols};
 use crate::error::refuse;
 use crate::{Error, Result};
 
@@ -102,7 +104,10 @@ fn find_header<'a>(
     above: usize,
 ) -> Result<(Option<&'a Record<'a>>, &'a [Record<'a>])> {
     let has_number = |record: &Record| record.filled().any(|(_, cell)| is_number(cell));
-    let names_columns = |record: &Record| record.cells.len() > 1 && !has_number(record);
+    let has_one_column = records.get(above).is_some_and(|first| first.cells.len() == 1);
+    let names_columns = |record: &Record| {
+        (record.cells.len() > 1 || has_one_column && !starts_as_number(record.text)) && !has_number(record)
+    };
     let Some(position) = records[..above].iter().rposition(names_columns) else {
         let is_title = |record: &&Record| !has_number(record) && is_prose(record.text);
         return Ok((None, &records[records[..above].iter().take_while(is_title).count()..]));

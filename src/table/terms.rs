@@ -32,10 +32,7 @@ impl Terms {
     /// Reads terms with commas or spaces between them, perhaps in brackets, after an A-number or before
     /// an ellipsis. Two or more lines that each hold an index and a term are a b-file. `#` starts a comment.
     pub fn parse(text: &str) -> Result<Self> {
-        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
-        let lines = lines.flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)));
-        let lines = lines.map(|(line, number)| (line.split('#').next().unwrap_or_default().trim(), number));
-        let lines: Vec<Line> = lines.filter(|(line, _)| !line.is_empty()).collect();
+        let lines = lines(text);
         let is_header = |(line, _): &Line| {
             line.starts_with(char::is_alphabetic) && !line.contains(|c: char| c.is_ascii_digit())
         };
@@ -52,14 +49,37 @@ impl Terms {
     }
 }
 
-/// Reads a string of symbols: digits with nothing between them, or else integers as in `10,200,3`.
+/// Reads a string of symbols: digits, or else integers with commas between them as in `10,200,3`.
 pub fn parse_symbols(text: &str) -> Result<Vec<BigInt>> {
-    let text = text.trim_start_matches('\u{feff}').trim();
-    let digits: Option<Vec<_>> = without_ellipsis(text).trim_end().chars().map(|c| c.to_digit(10)).collect();
-    match digits {
-        Some(digits) => Ok(digits.into_iter().map(BigInt::from).collect()),
-        None => Ok(Terms::parse(text)?.values),
+    let lines = lines(text);
+    let items = lines.iter().flat_map(|(line, _)| {
+        line.split(|c: char| c.is_whitespace() || ",;".contains(c) || BRACKETS.contains(&c))
+    });
+    let items: Vec<_> = items.map(without_ellipsis).filter(|item| !item.is_empty()).collect();
+    let has_commas = lines.iter().any(|(line, _)| line.contains([',', ';']));
+    let is_run = |item: &&&str| item.len() > 1 && item.bytes().all(|byte| byte.is_ascii_digit());
+    match items.iter().filter(is_run).find(|run| !has_commas || run.starts_with('0')) {
+        Some(run) if items.len() == 1 => Ok(run.bytes().map(|digit| (digit - b'0').into()).collect()),
+        Some(run) => refuse!(
+            "{} could be one symbol or several; write all digits in one run, or put commas between all symbols",
+            cell::quoted(run)
+        ),
+        None => Ok(pasted(&lines)?.values),
     }
+}
+
+/// Reads one string from each line, as [`parse_symbols`] does. Returns each with its line and its text.
+pub fn parse_strings(text: &str) -> Result<Vec<(usize, &str, Vec<BigInt>)>> {
+    let string =
+        |(line, number)| Ok((number, line, parse_symbols(line).map_err(|error| error.at_line(number))?));
+    lines(text).into_iter().map(string).collect()
+}
+
+/// Those that hold more than a comment, however they end.
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).zip(1..);
+    let lines = lines.map(|(line, number)| (line.split('#').next().unwrap_or_default().trim(), number));
+    lines.filter(|(line, _)| !line.is_empty()).collect()
 }
 
 /// The index and the term, if the line has the looks of a b-file's.

@@ -27,7 +27,7 @@ impl Case {
 }
 
 /// The distinct examples, in an order that depends on their contents alone.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Cases {
     /// Never empty. Cheap and telling ones come first.
     pub narrow: Vec<Case>,
@@ -62,7 +62,7 @@ impl Cases {
             let case = |inputs| Ok(Case { inputs, output: fit(&example.output, word)?, ..Case::default() });
             match fit(&example.inputs, word).and_then(case) {
                 Ok(case) => narrow.push(case),
-                Err(_) if word.is_signed() => wide.push(example.clone()),
+                Err(_) if word.is_signed() && !machine.has_host() => wide.push(example.clone()),
                 Err(error) => return Err(example.locate(error)),
             }
         }
@@ -164,6 +164,9 @@ fn check_inputs(task: &Task, inputs: usize, machine: &Machine) -> Result<()> {
             ragged.inputs.len()
         ))));
     }
+    if task.goal && !machine.has_host() {
+        refuse!("`{name}` has no host, and only a host can say that a goal is reached");
+    }
     if inputs > MAX_INPUTS {
         refuse!("there are {inputs} input columns, and a search takes at most {MAX_INPUTS}");
     }
@@ -175,7 +178,8 @@ fn check_inputs(task: &Task, inputs: usize, machine: &Machine) -> Result<()> {
 
 /// The examples that have outputs, checked against each other and the machine, and sorted by their inputs.
 fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
-    let mut examples: Vec<_> = task.examples.iter().filter(|example| !example.output.is_empty()).collect();
+    let mut examples: Vec<_> =
+        task.examples.iter().filter(|example| task.goal || !example.output.is_empty()).collect();
     let (Some(first), name) = (examples.first(), machine.name()) else {
         refuse!("no output is given, and no condition on it, so any program would do");
     };

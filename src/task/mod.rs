@@ -36,6 +36,8 @@ pub struct Task {
     examples: Vec<Example>,
     /// Whether output beyond the wanted values, and whatever else follows them, is ignored.
     prefix: bool,
+    /// Whether the host says when a case is solved. The examples then have no output.
+    goal: bool,
     name: Option<String>,
     /// The names of the inputs, and then of the columns that programs do not see.
     columns: Vec<String>,
@@ -123,6 +125,12 @@ impl Task {
             columns,
             ..Self::default()
         })
+    }
+
+    /// On each list of inputs, get a call of the machine's [`Host`](crate::Host) to reply
+    /// [`solved`](crate::Reply::solved). The output does not matter.
+    pub fn goal(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<BigInt>>>) -> Self {
+        Self { goal: true, ..Self::inputs(rows) }
     }
 
     /// Gives errors about the task the name of its file.

@@ -13,9 +13,10 @@ const PROBES: i64 = 32;
 /// Puts cheap and telling cases first, and brings each output once before it repeats any.
 pub(super) fn sort(Cases { narrow: cases, conditions, .. }: &mut Cases, word: Word) {
     let luck = |case: &Case| {
-        conditions
-            .as_ref()
-            .map_or_else(|| luck(case, case.output[0], word), |conditions| conditions.luck(case, word))
+        conditions.as_ref().map_or_else(
+            || case.output.first().map_or(0.0, |&output| luck(case, output, word)),
+            |conditions| conditions.luck(case, word),
+        )
     };
     cases.sort_by_cached_key(|case| ((passes(case, word) + RECHECK * luck(case)).to_bits(), case.clone()));
     let mut seen = FxHashMap::<Vec<u64>, usize>::default();

@@ -74,7 +74,7 @@ pub fn address_prior(machine: &Machine, rows: &[Vec<u64>]) -> Prior {
 /// A context prior that is fitted to a few random programs.
 pub fn context_prior(rng: &mut Rng, machine: &Machine) -> Prior {
     let favourites: Vec<_> = (0..40).map(|_| random::program(rng, machine, 7)).collect();
-    Prior::parse("test", &Prior::fit(machine, favourites.iter().cycle().take(2000))).unwrap()
+    Prior::fit(machine, favourites.iter().cycle().take(2000))
 }
 
 /// A strict search on one thread, which only its last phase limits.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::arithmetic::{Builder, Operand};
 use super::{Registers, address, translate_pure};
 use crate::ir::{Code, FIRST_TEMPORARY, Inst, Reg, Test};
-use crate::machine::Op;
+use crate::machine::{MAX_OPERANDS, Op};
 
 const CELL: i32 = size_of::<u64>() as i32;
 
@@ -187,6 +187,7 @@ impl Translator<'_, '_> {
                 let value = self.call(Context::INPUT, &[number], types::I64);
                 self.registers.set(self.builder, to, value);
             }
+            Inst::Call { to, number, operands } => self.call_host(to, number, operands, position),
             Inst::Charge { passes, steps, counted } => {
                 let (passes, fuel) = (self.get(passes), self.builder.function.use_var(self.fuel));
                 let passes = self.builder.clamp_passes(passes);
@@ -204,6 +205,19 @@ impl Translator<'_, '_> {
             }
             _ => unreachable!("{inst:?} is pure"),
         }
+    }
+
+    /// The fuel goes to the host through the context, and comes back less the call's extra steps.
+    fn call_host(&mut self, to: Reg, number: u8, operands: [Reg; MAX_OPERANDS], position: u32) {
+        let ([a, b, c], fuel) = (operands.map(|reg| self.get(reg)), self.settle());
+        self.builder.function.ins().store(MemFlagsData::trusted(), fuel, self.context, Context::FUEL);
+        let [number, position] = [number.into(), position]
+            .map(|value| self.builder.function.ins().iconst(types::I32, i64::from(value)));
+        let goes_on = self.call(Context::CALL, &[number, a, b, c, position], types::I32);
+        let [fuel, result] = [Context::FUEL, Context::RESULT].map(|offset| self.field(offset));
+        self.builder.function.def_var(self.fuel, fuel);
+        self.exit_when(goes_on, false, Exit::Stopped);
+        self.registers.set(self.builder, to, result);
     }
 
     /// A pass is charged at the top of the body, so that neither jump needs a block of its own.
@@ -228,7 +242,8 @@ impl Translator<'_, '_> {
         // A loop that only walks along the tape is soon at its end, and needs no test of the fuel.
         let insts = &self.insts[first + 1..self.pc];
         let mut moves = insts.iter().filter(|inst| matches!(inst, Inst::Move { .. } | Inst::Open { .. }));
-        let has_extra_steps = insts.iter().any(|inst| matches!(inst, Inst::Charge { counted: 0, .. }));
+        let has_extra_steps =
+            insts.iter().any(|inst| matches!(inst, Inst::Charge { counted: 0, .. } | Inst::Call { .. }));
         if has_extra_steps || !matches!((moves.next(), moves.next()), (Some(Inst::Move { .. }), None)) {
             self.refuel(fuel);
         }
@@ -348,9 +363,13 @@ impl Translator<'_, '_> {
 
     fn call(&mut self, function: i32, arguments: &[Value], result: Type) -> Value {
         let arguments: Vec<Value> = std::iter::once(self.context).chain(arguments.iter().copied()).collect();
-        let callee =
-            self.builder.function.ins().load(types::I64, MemFlagsData::trusted(), self.context, function);
+        let callee = self.field(function);
         self.builder.call(callee, &arguments, result)
+    }
+
+    /// Loads a field of the context.
+    fn field(&mut self, offset: i32) -> Value {
+        self.builder.function.ins().load(types::I64, MemFlagsData::trusted(), self.context, offset)
     }
 
     fn get(&mut self, reg: Reg) -> Value {

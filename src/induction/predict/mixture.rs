@@ -6,16 +6,18 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::judge::{Judge, Trial};
-use super::spelled::Speller;
 use super::{Continuation, Forecast, Rule};
-use crate::backend::State;
+use crate::induction::judge::{Judge, Trial};
+use crate::induction::speller::Speller;
+
 use crate::induction::Effort;
 use crate::machine::Shape;
 use crate::prior::Model;
 use crate::search::{Limits, Words};
 use crate::{Machine, Options, Program, Result, Terms};
 
+/// The steps that a program gets for one term.
+const STEPS: u64 = 1 << 24;
 /// The share of the prior that goes to the fallback, in bits.
 const FALLBACK: f64 = 2.0;
 /// An account that is this much longer than the best is not worth seeking.
@@ -53,6 +55,7 @@ pub(super) struct Mixture<'a> {
     pub offsets: Vec<i32>,
     model: Arc<Model>,
     next: usize,
+    max_length: usize,
     judge: Judge<'a>,
     /// Has spelled all terms, and the bits of none, of the first, of the first two and so on.
     speller: Speller,
@@ -79,7 +82,8 @@ impl<'a> Mixture<'a> {
             offsets: terms.offset.map_or(vec![0, 1], |offset| vec![offset]),
             model: Arc::new(Model::for_search(options.prior.as_ref(), machine.clone())?),
             next,
-            judge: Judge::new(State::new(machine.tape, usize::MAX, &[]), &terms.values, limits),
+            max_length: options.max_length,
+            judge: Judge::new(&machine, &terms.values, limits),
             speller,
             spelled,
             accounts: Vec::new(),
@@ -115,19 +119,19 @@ impl<'a> Mixture<'a> {
         let mut shape = Shape::default();
         let is_well_formed = words.iter().all(|&token| shape.advance(&self.machine, token).is_ok())
             && shape.check_end(&self.machine).is_ok();
-        if !is_well_formed || bits > self.horizon() {
+        if !is_well_formed || words.len() > self.max_length || bits > self.horizon() {
             return;
         }
         let program = Program::new(self.machine.clone(), words.clone());
         // No other description of a program is dearer than writing it out.
-        let written = self.model.probability(&words).bits() + 2.0;
+        let written = self.model.bits(&words) + 2.0;
         let key = (words, if program.names_input(0) { offset } else { self.offsets[0] });
         let known = self.proposed.get(&key).copied();
         if known.is_some_and(|(offered, _)| offered <= bits) {
             return;
         }
-        let (trial, mut place) = (Trial::new(&program, key.1), known.and_then(|(_, place)| place));
-        let starts = self.judge.starts(&trial);
+        let (trial, mut place) = (Trial::new(&program, key.1, STEPS), known.and_then(|(_, place)| place));
+        let Some(starts) = self.judge.starts(&trial) else { return };
         let price = self.price_of_starts(starts);
         let total = (bits + if has_starts { 0.0 } else { price }).min(written + price);
         if let Some(account) = place.map(|place| &mut self.accounts[place]) {

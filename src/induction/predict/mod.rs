@@ -1,9 +1,9 @@
 //! Predicting how a sequence goes on, by a mixture of all the accounts of it that are found.
 
 mod families;
-mod judge;
+
 mod mixture;
-mod spelled;
+
 mod strings;
 mod views;
 
@@ -38,7 +38,8 @@ pub struct Forecast {
 /// One way for a sequence to go on.
 #[derive(Debug, Clone)]
 pub struct Continuation {
-    /// The next terms. Fewer than were asked for mean that a string ends after them.
+    /// The next terms. Fewer than were asked for mean that a string ends after them, or that the
+    /// one after them has more than 16,384 bits.
     pub terms: Vec<BigInt>,
     /// Its share of the mass that was found.
     pub probability: f64,
@@ -84,6 +85,9 @@ pub fn predict(machine: &Machine, terms: &Terms, next: usize, options: &Options)
     }
     let mut forecast = match machine.word() {
         _ if machine.prints() => strings::predict(machine, &terms.values, next, options)?,
+        _ if machine.has_host() => {
+            refuse!("`{}` has a host, so it can predict only if it prints", machine.name())
+        }
         Word::I64 if machine.inputs > 0 => on_deep_stack(|| predict_integers(machine, terms, next, options))?,
         _ => refuse!(
             "`{}` cannot predict: that takes a machine that prints, or one on i64 with an input",

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
 
-use super::algebra::express_last;
 use super::linear::SPARE_ROWS;
+use super::relation::{Pattern, Series, Source, residues};
 use super::writer::{Term, Words, Writer};
 use crate::machine::{Control, Expr, Op, Word};
 use crate::task::Cases;
@@ -44,42 +44,45 @@ pub(super) fn of_table(writer: Writer, cases: &Cases) -> Vec<Words> {
         .take_while(|((x, _), n)| **x == &first + n)
         .map(|((_, term), _)| term.clone())
         .collect();
-    let mut programs = Vec::new();
-    for order in 1..=MAX_ORDER {
-        for degree in 0..=MAX_DEGREE {
-            // The divisor's degree, and the number of the addend's coefficients.
-            let forms = [0, degree]
-                .into_iter()
-                .flat_map(|lower| (0..=MAX_DEGREE + 1).map(move |addend| (lower, addend)));
-            let fitting = forms
-                .filter_map(|(lower, addend)| fit(&terms, order, [degree + 1, addend, lower + 1]))
-                .next();
-            programs.extend(fitting.and_then(|recurrence| recurrence.write(writer, &first, &terms[..order])));
-        }
-    }
-    programs
+    of_terms(writer, &first, &terms, &residues(&terms)).collect()
 }
 
-/// `counts` has the number of coefficients of each factor, of the addend and of the divisor.
-fn fit(terms: &[BigInt], order: usize, [factor, addend, divisor]: [usize; 3]) -> Option<Recurrence> {
-    let columns = order * factor + addend + divisor;
-    if terms.len() + 1 < order + columns + SPARE_ROWS {
-        return None;
-    }
-    let equation = |(window, pass): (&[BigInt], u32)| {
-        let powers = move |value: BigInt, count: usize| {
-            (0..count as u32).map(move |exponent| &value * pass.pow(exponent))
-        };
-        let earlier = window[..order].iter().flat_map(|term| powers(term.clone(), factor));
-        powers(BigInt::one(), addend).chain(earlier).chain(powers(window[order].clone(), divisor)).collect()
+/// Likewise for terms from some index on, with their residues. The simplest comes first.
+pub(crate) fn of_terms<'a>(
+    writer: Writer<'a>,
+    first: &'a BigInt,
+    values: &'a [BigInt],
+    residues: &'a [u64],
+) -> impl Iterator<Item = Words> + 'a {
+    let count = values.len().min(MAX_EQUATIONS);
+    // The index of a term is the pass of the loop that computes it.
+    let series = move |order: usize| Series { values, residues, offset: 1 - order as i32 };
+    let pattern = |order: usize, degree: usize, addend, divisor| {
+        let earlier = (1..=order).rev().map(|lag| (Source::Lag(lag), degree + 1));
+        Pattern { sources: [(Source::One, addend)].into_iter().chain(earlier).collect(), divisor }
     };
-    let (mut coefficients, leading) = express_last(terms.windows(order + 1).zip(1..).map(equation), columns)?;
-    let lower = coefficients.split_off(columns - divisor);
-    let factors = coefficients.split_off(addend).chunks(factor).map(<[_]>::to_vec).collect();
-    Some(Recurrence {
-        factors,
-        addend: coefficients,
-        divisor: lower.into_iter().map(|coefficient| -coefficient).chain([leading]).collect(),
+    let fit = move |order: usize, pattern: Pattern| {
+        let is_overdetermined = count >= order + pattern.unknowns() + SPARE_ROWS;
+        let holds = is_overdetermined && series(order).reach(&pattern, order..count).0 == count - order;
+        let mut relation = holds.then(|| series(order).solve(&pattern, order..count))??;
+        Some(Recurrence {
+            addend: relation.factors.remove(0),
+            factors: relation.factors,
+            divisor: relation.divisor,
+        })
+    };
+    let may_hold = move |order: usize, degree: usize| {
+        series(order).may_hold_a_part(&pattern(order, degree, MAX_DEGREE + 1, degree), order..count)
+    };
+    let orders = (1..=MAX_ORDER).take(if may_hold(MAX_ORDER, MAX_DEGREE) { MAX_ORDER } else { 0 });
+    let kinds = (0..=MAX_DEGREE).flat_map(move |degree| orders.clone().map(move |order| (order, degree)));
+    kinds.filter(move |&(order, degree)| may_hold(order, degree)).filter_map(move |(order, degree)| {
+        let mut forms = [0, degree]
+            .into_iter()
+            .flat_map(|divisor| (0..=MAX_DEGREE + 1).map(move |addend| (addend, divisor)));
+        let recurrence =
+            forms.find_map(|(addend, divisor)| fit(order, pattern(order, degree, addend, divisor)))?;
+        recurrence.write(writer, first, &values[..order])
     })
 }
 

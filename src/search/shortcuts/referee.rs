@@ -89,7 +89,7 @@ impl<'a> Referee<'a> {
         else {
             return;
         };
-        let bits = self.problem.model.probability(&words).bits();
+        let bits = self.problem.model.bits(&words);
         // A lone constant is the data spelled out, so it never costs more than the data does.
         let paid_for = bits <= self.problem.affordable_bits || words.len() == 1 && bits.is_finite();
         let is_outdone = |best: &Hit| match self.problem.wanted {

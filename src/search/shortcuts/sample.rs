@@ -79,7 +79,7 @@ impl Sample {
             Expr::Const(bits) => result.fill([*bits; GROUP]),
             Expr::Popped(position) => result.copy_from_slice(popped[*position]),
             Expr::Input(number) => result.copy_from_slice(&self.inputs[*number]),
-            Expr::InputAt(_) | Expr::Index(_) | Expr::Cell | Expr::Read => return None,
+            Expr::InputAt(_) | Expr::Index(_) | Expr::Cell | Expr::Read | Expr::Reply => return None,
         }
         Some(hash(result))
     }

@@ -99,7 +99,13 @@ pub(crate) fn weigh(
         engine: Engine::new(problem.machine.word(), options.backend, options.compile_after, 0),
         grammar: Grammar::of_prefixes(problem),
         workers: (0..options.thread_count())
-            .map(|_| Worker::new(&problem.machine, question.sequel))
+            .map(|_| {
+                Worker::new(
+                    &problem.machine,
+                    question.sequel,
+                    (options.memory / 4).max(1 << 24) / options.thread_count(),
+                )
+            })
             .collect(),
         candidates: 0,
     };
@@ -120,7 +126,13 @@ pub(crate) fn weigh(
         tally = weigher.sweep(phase, true)?.unwrap_or(tally);
     }
     let fallback = weigher.engine.fallback().map(str::to_owned);
-    Ok(Weighed { tally, ending, phase, candidates: weigher.candidates, fallback })
+    Ok(Weighed {
+        tally,
+        ending: limits.ending().unwrap_or(ending),
+        phase,
+        candidates: weigher.candidates,
+        fallback,
+    })
 }
 
 impl Weigher<'_> {

@@ -9,9 +9,6 @@ use super::mass::{Mass, Sum};
 use crate::machine::Token;
 use crate::search::path::Path;
 
-/// The most sequels that keep a sum of their own before the rest count as undecided.
-const MAX_SEQUELS: usize = 1 << 16;
-
 /// The mass of some prefixes, and the likeliest of them.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Share {
@@ -98,10 +95,8 @@ impl Tally {
     pub(super) fn add_sequel(&mut self, sequel: &[u64], mass: &Mass, path: &Path) {
         if let Some(share) = self.sequels.get_mut(sequel) {
             share.add(mass, path, 1);
-        } else if self.sequels.len() < MAX_SEQUELS {
-            self.sequels.entry(sequel.to_vec()).or_default().add(mass, path, 1);
         } else {
-            self.undecided[2].add(mass);
+            self.sequels.entry(sequel.to_vec()).or_default().add(mass, path, 1);
         }
     }
 

@@ -3,7 +3,6 @@
 use super::mass::Mass;
 use super::tally::Tally;
 use super::{Future, Prefix, Question};
-use crate::Result;
 use crate::backend::Stop;
 use crate::hash::mix;
 use crate::machine::Machine;
@@ -12,6 +11,7 @@ use crate::search::grammar::{Edge, Node};
 use crate::search::path::Path;
 use crate::search::sketch::Sketch;
 use crate::search::trail::{Flow, Setting, Trail};
+use crate::{Ending, Result};
 
 /// Merging a prefix takes as long as walking a subtree with this much slack does.
 const WORTH_MERGING: Cost = 5 * BIT;
@@ -27,10 +27,12 @@ pub(super) struct Worker {
     pub tally: Tally,
     /// The prefixes that wait to be merged.
     pub longer: Vec<Prefix>,
+    /// The bytes that its sequels may take.
+    memory: usize,
 }
 
 impl Worker {
-    pub fn new(machine: &Machine, sequel: usize) -> Self {
+    pub fn new(machine: &Machine, sequel: usize, memory: usize) -> Self {
         let mut trail = Trail::new(machine, machine.tape);
         trail.sequel.wanted = sequel;
         Self {
@@ -39,6 +41,7 @@ impl Worker {
             sketch: Sketch::new(machine.word()),
             tally: Tally::default(),
             longer: Vec::new(),
+            memory,
         }
     }
 }
@@ -115,6 +118,11 @@ impl<'a> Walk<'a> {
         self.worker.tally.visits += 1;
         if self.worker.tally.visits.is_multiple_of(POLL_PERIOD) {
             setting.limits.are_reached();
+            // Each sequel holds its symbols, a program, and a bin for each bit of the phase.
+            let each = 8 * self.question.sequel + 32 * (64 + (setting.phase_cost() / BIT) as usize) + 512;
+            if self.worker.tally.sequels.len() * each > self.worker.memory {
+                setting.limits.reach(Ending::MemoryLimit);
+            }
         }
         let slack = setting.phase_cost().saturating_sub(self.worker.path.cost());
         let is_longest = length == setting.problem.max_length;
@@ -197,7 +205,7 @@ impl<'a> Walk<'a> {
             Stop::Finished | Stop::Skipped => (printed, Fate::Open),
             Stop::Halted(depth) => self.finish(length, depth.into()),
             Stop::Refused => (printed - usize::from(flow == Flow::Failed), Fate::Settled),
-            Stop::Fault | Stop::Watched => (printed, Fate::Ended),
+            Stop::Solved | Stop::Fault | Stop::Watched => (printed, Fate::Ended),
             Stop::OutOfSteps | Stop::Cancelled | Stop::Outgrown => (printed, Fate::OutOfSteps),
         })
     }
@@ -238,7 +246,8 @@ impl<'a> Walk<'a> {
             && (closer.pops, closer.pushes.len()) == (0, 0)
             && grammar.shape(node).loops.last().is_some_and(|open| !open.counted)
             && (first.stack(depth), first.displacement()) == (now.stack(depth), now.displacement())
-            && first.marks().eq(now.marks());
+            && first.marks().eq(now.marks())
+            && first.host_fingerprint() == now.host_fingerprint();
         Ok(is_steady.then(|| now.printed - first.printed))
     }
 
@@ -299,7 +308,7 @@ impl<'a> Walk<'a> {
             let state = trail.state(path.length(), 0);
             let values = state.stack(node.depth.into()).iter();
             let values = values.chain(&trail.sequel.values[..printed.saturating_sub(self.string.len())]);
-            let start = mix(printed as u64, state.displacement() as u64);
+            let start = mix(mix(printed as u64, state.displacement() as u64), state.host_fingerprint());
             let values = values.fold(start, |hash, &value| mix(hash, value));
             future.is_dead = false;
             state.marks().fold(values, |hash, (cell, &value)| mix(mix(hash, cell as u64), value))

@@ -2,9 +2,10 @@
 
 use num_traits::ToPrimitive;
 
-use super::{FAMILY, count_bits};
+use super::FAMILY;
 use crate::induction::predict::mixture::{Mixture, Proposal};
 use crate::induction::predict::views::next_such_that;
+use crate::induction::relation::count_bits;
 use crate::machine::{Expr, Op, Word};
 use crate::search::{Words, Writer};
 

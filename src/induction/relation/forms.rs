@@ -1,34 +1,16 @@
 //! The forms of linear relation that are tried, each with the bits that pick it.
 
 use super::count_bits;
+use crate::search::relation::{Pattern, Source};
 
 /// Bounds on the order of a recurrence, and on the lags of one with three terms.
 const MAX_ORDER: usize = 32;
 const MAX_SPARSE_LAG: usize = 16;
 
-/// What a coefficient multiplies, besides a power of the index.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Source {
-    One,
-    /// `a(n - lag)`.
-    Lag(usize),
-    /// `a(n / base + shift)`.
-    Part {
-        base: i64,
-        shift: i64,
-    },
-    /// `n / base`, and `n % base`.
-    Quotient(i64),
-    Remainder(i64),
-}
-
-/// `d(n) * a(n)` is a sum of sources, each times a polynomial in n.
+/// A pattern, and the bits that pick it.
 #[derive(Debug, Clone)]
-pub(super) struct Form {
-    /// Each with the number of its polynomial's coefficients.
-    pub sources: Vec<(Source, usize)>,
-    /// The degree of d.
-    pub divisor: usize,
+pub(crate) struct Form {
+    pub pattern: Pattern,
     pub bits: f64,
 }
 
@@ -37,23 +19,27 @@ impl Form {
     fn new(sources: impl IntoIterator<Item = Source>, degree: usize, addend: usize, bits: f64) -> Self {
         let sources =
             [(Source::One, addend)].into_iter().chain(sources.into_iter().map(|source| (source, degree + 1)));
-        Self { sources: sources.collect(), divisor: 0, bits }
+        Self { pattern: Pattern { sources: sources.collect(), divisor: 0 }, bits }
     }
 
-    pub fn unknowns(&self) -> usize {
-        self.sources.iter().map(|(_, count)| count).sum::<usize>() + self.divisor
+    /// The form with a divisor of each degree up to some.
+    fn with_divisors(self, degree: usize) -> impl Iterator<Item = Self> {
+        (0..=degree).map(move |divisor| Self {
+            pattern: Pattern { divisor, ..self.pattern.clone() },
+            bits: self.bits,
+        })
     }
 
     /// Whether it matters what the index of the first term is.
     pub fn has_index(&self) -> bool {
         let is_plain =
             |&(source, count): &(Source, usize)| count <= 1 && matches!(source, Source::One | Source::Lag(_));
-        self.divisor > 0 || !self.sources.iter().all(is_plain)
+        self.pattern.divisor > 0 || !self.pattern.sources.iter().all(is_plain)
     }
 }
 
 /// The forms for all of so many terms, cheapest first.
-pub(super) fn whole(terms: usize) -> Vec<Form> {
+pub(crate) fn whole(terms: usize) -> Vec<Form> {
     let mut forms = polynomials(terms.min(MAX_ORDER), 2.0);
     for addend in 0..=3 {
         let added = count_bits(addend + 1);
@@ -76,9 +62,9 @@ pub(super) fn whole(terms: usize) -> Vec<Form> {
                 lags(1, order),
                 degree,
                 addend,
-                3.0 + added + count_bits(order) + count_bits(degree),
+                4.0 + added + count_bits(order) + count_bits(degree),
             );
-            forms.extend((0..=degree).map(|divisor| Form { divisor, bits: form.bits + 1.0, ..form.clone() }));
+            forms.extend(form.with_divisors(degree));
         }
         for base in [2, 3, 4, 5, 10].into_iter().filter(|_| addend <= 2) {
             let (part, bits) =
@@ -97,13 +83,15 @@ pub(super) fn whole(terms: usize) -> Vec<Form> {
             Form::new([first, middle, last].map(Source::Lag), 0, 0, bits + (last as f64).log2())
         }));
     }
-    forms.retain(|form| form.unknowns() < terms);
-    forms.sort_by(|a, b| (a.bits + a.unknowns() as f64).total_cmp(&(b.bits + b.unknowns() as f64)));
+    forms.retain(|form| form.pattern.unknowns() < terms);
+    forms.sort_by(|a, b| {
+        (a.bits + a.pattern.unknowns() as f64).total_cmp(&(b.bits + b.pattern.unknowns() as f64))
+    });
     forms
 }
 
 /// The forms for the terms whose indices are alike modulo a period.
-pub(super) fn of_class(period: usize) -> Vec<Form> {
+pub(crate) fn of_class(period: usize) -> Vec<Form> {
     let base = period as i64;
     let (part, mut forms) = (|shift| Source::Part { base, shift }, polynomials(5, 1.5));
     forms.push(Form::new([Source::Quotient(base)], 0, 1, 3.0));
@@ -125,13 +113,13 @@ pub(super) fn of_class(period: usize) -> Vec<Form> {
     }
     for (lag, degree) in [1, period].into_iter().flat_map(|lag| [(lag, 1), (lag, 2)]) {
         let form = Form::new([Source::Lag(lag)], degree, 0, 6.0 + count_bits(degree));
-        forms.extend((0..=degree).map(|divisor| Form { divisor, ..form.clone() }));
+        forms.extend(form.with_divisors(degree));
     }
     forms
 }
 
 /// Those of up to so many coefficients, if all together take `bits` to pick.
-pub(super) fn polynomials(most: usize, bits: f64) -> Vec<Form> {
+pub(crate) fn polynomials(most: usize, bits: f64) -> Vec<Form> {
     (1..=most).map(|count| Form::new([], 0, count, bits + count_bits(count))).collect()
 }
 
