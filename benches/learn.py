@@ -27,7 +27,9 @@ def run(command: list[str]) -> Any:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--half", type=int, choices=[0, 1], default=0, help="the half to learn on")
     parser.add_argument("--learn-seconds", default="30")
@@ -53,7 +55,9 @@ def main() -> None:
                 ratios.append(plain["candidates"] / adapted["candidates"])
             print(task.name, *(f"{answer['status']} {answer['candidates']}" for answer in answers), sep="\t")
     print(f"solved {solved[0]} under the uniform prior, and {solved[1]} under the learned one")
-    print(f"{len(ratios)} hard tasks that either solves need {statistics.geometric_mean(ratios):.1f}x fewer candidates")
+    print(
+        f"{len(ratios)} hard tasks that either solves need {statistics.geometric_mean(ratios):.1f}x fewer candidates"
+    )
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ pub use machine::{Host, Machine, Program, Reply, Word, parse_integer};
 pub use num_bigint::BigInt;
 pub use prior::{Adaptation, Prior};
 pub use search::{
-    Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Search, Solution,
+    Ending, Event, MAX_LENGTH, MAX_PHASE, NearMiss, Observer, Options, Progress, Report, Rival, Search,
+    Solution,
 };
 pub use table::{Collection, Row, Table, Terms, parse_strings, parse_symbols};
-pub use task::{Steps, Task};
+pub use task::{Miss, Steps, Task};

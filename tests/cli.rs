@@ -335,3 +335,45 @@ fn mined_programs_come_one_a_line() {
             .all(|line| line["offset"].is_i64() && line["code"].as_str().unwrap().contains("def f(n)"))
     );
 }
+
+#[test]
+fn no_target_is_computed_from_another() {
+    let table = "key,note,dx,dy\n69,0,1,0\n87,0,-1,0\n78,0,0,1\n83,0,0,-1\n";
+    let both = with_input(
+        &["solve", "-", "--target", "dx", "--target", "dy", "--inputs", "key", "--whole-domain", "--json"],
+        table,
+    )
+    .json();
+    for (result, target) in both["results"].as_array().unwrap().iter().zip(["dx", "dy"]) {
+        assert_eq!(
+            (&result["status"], &result["target"], &result["inputs"]),
+            (&json!("found"), &json!(target), &json!(["key"]))
+        );
+    }
+    assert!(
+        with_input(&["solve", "-", "--target", "dx", "--inputs", "key,dx"], table)
+            .stderr
+            .contains("`dx` is a target")
+    );
+    assert!(with_input(&["solve", "-", "--target", "dz"], table).stderr.contains("there is no column `dz`"));
+    let arguments = ["solve", "-", "--target", "want", "--check", "(out != 0) == want", "--json"];
+    let truthy = with_input(&arguments, "n,want\n3,0\n4,1\n5,1\n6,0\n9,0\n10,1\n14,1\n21,0\n8,?\n").json();
+    assert_eq!((&truthy["program"], &truthy["outputs"][8]), (&json!("x 3 mod"), &json!(2)));
+}
+
+#[test]
+fn open_rows_near_misses_and_held_back_rows_are_told() {
+    let squares = "x,y\n2,4\n3,9\n4,16\n5,25\n6,36\n7,49\n8,64\n";
+    assert!(with_input(&["solve", "-"], &format!("{squares}9,?\n")).text().contains("line 9   ? is 81"));
+    let typo = with_input(&["solve", "-", "--max-phase", "10", "--json"], &format!("{squares}9,18\n"));
+    let near = &typo.json()["near_miss"];
+    assert_eq!(
+        (typo.code, &near["program"], &near["lines"], &near["expected"]),
+        (1, &json!("x x mul"), &json!([9]), &json!([81]))
+    );
+    let tested =
+        with_input(&["solve", "examples/gcd.csv", "--test", "-", "--json"], "b,a,gcd\n21,14,7\n9,4,2\n")
+            .json();
+    assert_eq!(tested["test"], json!({ "rows": 2, "right": 1, "lines": [3], "expected": [1] }));
+    assert!(levin("solve examples/months.csv --max-phase 12").text().contains("--whole-domain"));
+}

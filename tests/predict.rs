@@ -129,6 +129,25 @@ fn a_few_terms_leave_several_ways_open_whatever_the_threads_and_backend() {
 }
 
 #[test]
+fn a_mistyped_term_is_pointed_at() {
+    let fibonacci = [1, 1, 2, 3, 5, 8, 13, 21, 43, 55, 89, 144, 233, 377];
+    let primes = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 57];
+    let cases: [(&[i32], _, _); 4] = [
+        (&[10, 17, 25, 31, 38, 45, 52], 59, (2, 24)),
+        (&fibonacci, 610, (8, 34)),
+        (&primes, 61, (16, 59)),
+        (&[5, 25, 59, 107, 169, 245, 335, 439, 575, 689], 835, (8, 557)),
+    ];
+    for (terms, next, (place, term)) in cases {
+        let best = forecast(&terms.iter().copied().collect(), 1, &options()).continuations.remove(0);
+        assert_eq!(
+            (best.terms, best.rule.unwrap().exceptions),
+            (vec![next.into()], vec![(place, term.into())])
+        );
+    }
+}
+
+#[test]
 fn a_late_pattern_is_not_trusted_far() {
     let terms =
         [913, 2741, 88, 7019, 5, 3304, 61, 9990, 1234, 777, 4096, 3, 5000, 6000, 7000, 8000, 9000, 10_000];

@@ -80,6 +80,11 @@ impl Engine {
         }
     }
 
+    /// An engine with the same settings, for routines alone.
+    pub fn another(&self) -> Self {
+        Self::new(self.word, self.backend, self.compile_after, 0)
+    }
+
     /// An engine that compiles nothing.
     pub fn interpreting(word: Word) -> Self {
         Self::new(word, Backend::Interpreter, u64::MAX, 0)
@@ -181,14 +186,14 @@ impl Engine {
                 (None, Some(left)) if self.backend != Backend::Interpreter => {
                     // Starting again compiled wastes at most what compiling costs.
                     let trial = budget.min(start.steps.saturating_add(left).saturating_add(1));
-                    let stop = Run { budget: trial, ..run }.interpret(self.word, state, streams, &mut ());
+                    let stop = Run { budget: trial, ..run }.interpret_whole(self.word, state, streams);
                     routine.tier.warm(state.steps.saturating_sub(start.steps), threshold, compile);
                     if stop == Stop::OutOfSteps && trial < budget {
                         continue;
                     }
                     stop
                 }
-                (None, _) => run.interpret(self.word, state, streams, &mut ()),
+                (None, _) => run.interpret_whole(self.word, state, streams),
             };
             if stop != Stop::Outgrown {
                 return Ok(stop);
@@ -220,7 +225,7 @@ impl Engine {
             let mut digest = Digest { streams, printed: 0 };
             let stop = match native {
                 Some(native) => run.call(native, state, &mut digest),
-                None => run.interpret(self.word, state, &mut digest, &mut ()),
+                None => run.interpret_whole(self.word, state, &mut digest),
             };
             let depth = match stop {
                 Stop::Finished => Some(routine.depths.1),

@@ -151,6 +151,15 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Interprets whole code on words, which may be code that ignores faults.
+    pub(super) fn interpret_whole(self, word: Word, state: &mut State, streams: &mut impl Streams) -> Stop {
+        match (self.code.ignores_faults, word.is_signed()) {
+            (false, _) => self.interpret(word, state, streams, &mut ()),
+            (true, true) => self.interpret_on(Words::<true, false>(word), state, streams, &mut ()),
+            (true, false) => self.interpret_on(Words::<false, false>(word), state, streams, &mut ()),
+        }
+    }
+
     pub fn interpret_on<A: Arithmetic>(
         self,
         arithmetic: A,

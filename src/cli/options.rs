@@ -146,6 +146,7 @@ impl SearchFlags {
             max_phase: self.max_phase.unwrap_or(defaults.max_phase),
             time: self.time.or(seconds.map(Duration::from_secs_f64).filter(|_| self.max_phase.is_none())),
             strict: self.strict,
+            count: defaults.count,
             prune: !self.no_prune,
             backend: self.backend.backend(),
             compile_after: self.backend.compile_after,

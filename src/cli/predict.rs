@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::{ArgGroup, Args};
-use levin_jit::{Continuation, Ending, Error, Forecast, Rule, Terms, parse_symbols};
+use levin_jit::{BigInt, Continuation, Ending, Error, Forecast, Rule, Terms, parse_symbols};
 use serde_json::{Value, json};
 
 use crate::job::Job;
@@ -55,9 +55,9 @@ pub fn predict(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let forecast = job.run(|options| levin_jit::predict(&machine, &terms, next, options))?;
     output::note_fallback(forecast.effort.fallback.as_deref());
     if json {
-        output::line(to_json(&forecast))?;
+        output::line(to_json(&forecast, &terms.values))?;
     } else {
-        output::line(summary(&forecast, next, machine.prints()))?;
+        output::line(summary(&forecast, &terms.values, next, machine.prints()))?;
     }
     Ok(match forecast.effort.ending {
         Ending::Interrupted => Exit::Interrupted,
@@ -66,7 +66,7 @@ pub fn predict(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     })
 }
 
-fn summary(forecast: &Forecast, next: usize, is_string: bool) -> String {
+fn summary(forecast: &Forecast, given: &[BigInt], next: usize, is_string: bool) -> String {
     let mut paragraphs = Vec::new();
     if forecast.continuations.is_empty() {
         paragraphs.push("No program was found within the limits that prints this string and goes on.".into());
@@ -101,7 +101,7 @@ fn summary(forecast: &Forecast, next: usize, is_string: bool) -> String {
         }
         match rule {
             Some(rule) if is_string => lines.push(format!("program {}", rule.program)),
-            Some(rule) => lines.extend(describe(rule)),
+            Some(rule) => lines.extend(describe(rule, given)),
             None => lines.push("a guess, with no program behind it".into()),
         }
         paragraphs.push(lines.join("\n    "));
@@ -118,7 +118,10 @@ fn decimal(probability: f64) -> String {
     }
 }
 
-fn describe(Rule { program, readable, offset, starts, bits }: &Rule) -> Vec<String> {
+fn describe(
+    Rule { program, readable, offset, starts, exceptions, bits }: &Rule,
+    terms: &[BigInt],
+) -> Vec<String> {
     let mut lines = match readable.lines().count() {
         1 => vec![format!("a(n) = {readable}")],
         _ => ["def a(n):".into()]
@@ -134,11 +137,14 @@ fn describe(Rule { program, readable, offset, starts, bits }: &Rule) -> Vec<Stri
     };
     let before = if readable.contains("a(") { "; terms before the first count as 0" } else { "" };
     lines.push(format!("from n = {first}{given}{before}"));
+    lines.extend(exceptions.iter().map(|(place, term)| {
+        format!("except that term {} is {}, where this gives {term}", place + 1, terms[*place])
+    }));
     lines.push(format!("program {program} ({bits:.0} bits in all)"));
     lines
 }
 
-fn to_json(forecast: &Forecast) -> Value {
+fn to_json(forecast: &Forecast, given: &[BigInt]) -> Value {
     let predictions =
         forecast.continuations.iter().map(|Continuation { terms, probability, bounds, rule }| {
             let rule = rule.as_ref();
@@ -151,7 +157,9 @@ fn to_json(forecast: &Forecast) -> Value {
                 "starts": rule.map(|rule| rule.starts.iter().map(output::number).collect::<Value>()),
                 "bits": rule.map(|rule| rule.bits),
             });
-            bounds.iter().for_each(|bounds| object["bounds"] = bounds_to_json(bounds));
+            let exception = |(place, term): &(usize, BigInt)| json!({ "place": place, "given": output::number(&given[*place]), "expected": output::number(term) });
+        object["exceptions"] = json!(rule.map(|rule| rule.exceptions.iter().map(exception).collect::<Value>()));
+        bounds.iter().for_each(|bounds| object["bounds"] = bounds_to_json(bounds));
             object
         });
     let object = json!({ "predictions": predictions.collect::<Value>(), "no_pattern": forecast.no_pattern });

@@ -96,6 +96,35 @@ impl<'a> Judge<'a> {
         Some((0..count).rfind(is_wrong).map_or(0, |last| last + 1)).filter(|_| self.limits.ending().is_none())
     }
 
+    /// Runs a program on from some starting terms, putting right each term that it differs on, if those
+    /// are at most so many. Returns their places, each with the term that was given.
+    pub fn correct(&mut self, trial: &Trial, starts: usize, most: usize) -> Option<Vec<(usize, BigInt)>> {
+        let mut replaced = Vec::new();
+        let is_close = (starts..self.terms.len()).all(|place| {
+            let term = self
+                .at_index(trial, place)
+                .filter(|term| *term == self.terms[place] || replaced.len() < most);
+            term.map(|term| {
+                if term != self.terms[place] {
+                    replaced.push((place, std::mem::replace(&mut self.terms[place], term)))
+                }
+            })
+            .is_some()
+        });
+        if !is_close {
+            self.restore(std::mem::take(&mut replaced));
+        }
+        is_close.then_some(replaced)
+    }
+
+    /// Undoes [`correct`](Self::correct). Returns each place with what the program gave there.
+    pub fn restore(&mut self, replaced: Vec<(usize, BigInt)>) -> Vec<(usize, BigInt)> {
+        replaced
+            .into_iter()
+            .map(|(place, given)| (place, std::mem::replace(&mut self.terms[place], given)))
+            .collect()
+    }
+
     /// The terms after the given ones. They may end where they outgrow big integers, and at no other fault.
     pub fn continuation(&mut self, trial: &Trial, count: usize) -> Option<Vec<BigInt>> {
         let given = self.terms.len();

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Reg;
 use crate::hash::mix;
-use crate::machine::{MAX_OPERANDS, Op, Word};
+use crate::machine::{Expr, MAX_OPERANDS, Op, Word};
 
 /// The index of a node in its graph. Operands have lower ones than their users.
 pub(crate) type NodeId = u32;
@@ -147,6 +147,23 @@ impl Graph {
             _ => self.undone(op, a, b),
         };
         simpler.unwrap_or_else(|| self.intern(Node::Binary(op, a, b)))
+    }
+
+    /// The node for an expression over popped values alone, with no regard for its faults.
+    pub fn expression(&mut self, expr: &Expr, popped: &impl Fn(&mut Self, usize) -> NodeId) -> NodeId {
+        match expr {
+            Expr::Const(bits) => self.constant(*bits),
+            Expr::Popped(place) => popped(self, *place),
+            Expr::Binary(op, parts) => {
+                let [a, b] = parts.each_ref().map(|part| self.expression(part, popped));
+                self.binary(*op, a, b)
+            }
+            Expr::Select(parts) => {
+                let [condition, yes, no] = parts.each_ref().map(|part| self.expression(part, popped));
+                self.select(condition, yes, no)
+            }
+            _ => unreachable!("only instructions name anything else"),
+        }
     }
 
     pub fn immediate(&mut self, op: Op, a: NodeId, b: u64) -> NodeId {

@@ -214,6 +214,8 @@ pub(crate) struct Code {
     pub excursions: Vec<Excursion>,
     /// The number of instructions that the code stands for.
     pub length: u32,
+    /// Whether an operation that should fault gives some value instead, as suits a filter.
+    pub ignores_faults: bool,
 }
 
 /// A point in [`Code`] between two instructions.

@@ -20,8 +20,7 @@ impl Expr {
 
     /// No value is below the first or above the second, given the popped values that are known.
     pub(crate) fn range(&self, word: Word, popped: &impl Fn(usize) -> Option<u64>) -> (i128, i128) {
-        let whole =
-            if word.is_signed() { (i64::MIN.into(), i64::MAX.into()) } else { (0, word.mask().into()) };
+        let whole = word.range();
         let point = |bits| (word.decode(bits), word.decode(bits));
         let (low, high) = match self {
             Self::Const(bits) => point(*bits),

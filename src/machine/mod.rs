@@ -10,6 +10,7 @@ mod primes;
 mod program;
 mod shape;
 mod syntax;
+mod template;
 mod word;
 
 use std::num::NonZeroU64;
@@ -25,7 +26,8 @@ pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction, MAX_EXT
 pub(crate) use program::Token;
 pub use program::{Program, parse_integer};
 pub(crate) use shape::{MAX_COUNTED, MAX_DEPTH, Shape};
-pub(crate) use syntax::parse_expression;
+pub(crate) use syntax::{parse_expression, parse_template};
+pub(crate) use template::{Hole, Template};
 pub use word::Word;
 pub(crate) use word::{Op, for_op};
 

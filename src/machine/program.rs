@@ -68,6 +68,12 @@ impl Machine {
         text
     }
 
+    /// Whether some tokens are a well-formed program.
+    pub(crate) fn is_program(&self, tokens: &[Token]) -> bool {
+        let mut shape = Shape::default();
+        tokens.iter().all(|&token| shape.advance(self, token).is_ok()) && shape.check_end(self).is_ok()
+    }
+
     /// The token that pushes a word.
     pub(crate) fn constant(&self, bits: u64) -> Token {
         self.find_constant(bits).map_or(Token::Literal(bits), Token::Instruction)

@@ -1,11 +1,12 @@
 //! The expression language of machine files.
 
-use super::{Action, Control, Expr, MAX_INPUTS, Op, Word, parse_integer};
+use super::{Action, Control, Expr, Hole, MAX_INPUTS, Op, Template, Word, parse_integer};
 use crate::error::refuse;
 use crate::{Error, Result};
 
 /// Bounds the depth of every recursion over an expression, and the registers that one needs.
 const MAX_TOKENS: usize = 100;
+const MAX_HOLES: usize = 8;
 
 /// Binary operators, loosest first. As in Rust and Python, bit operations bind tighter than comparisons.
 const PRECEDENCE: [&[&str]; 9] = [
@@ -22,7 +23,23 @@ const PRECEDENCE: [&[&str]; 9] = [
 
 /// Reads one expression over some names, which are its popped values, and nothing else.
 pub(crate) fn parse_expression(text: &str, word: Word, names: &[&str]) -> Result<Expr> {
-    let mut parser = Parser::new(text, word, names)?;
+    whole_expression(&mut Parser::new(text, word, names)?)
+}
+
+/// Likewise, where `?` is a hole for any constant, and `?[1..255]` one for those.
+pub(crate) fn parse_template(text: &str, word: Word, names: &[&str]) -> Result<Template> {
+    let mut parser = Parser { holes: Some(Vec::new()), ..Parser::new(text, word, names)? };
+    let expression = whole_expression(&mut parser)?;
+    match parser.holes.filter(|holes| (1..=MAX_HOLES).contains(&holes.len())) {
+        Some(holes) => Ok(Template::new(expression, holes, names.len(), word)),
+        None => refuse!(
+            "a template has 1 to {MAX_HOLES} holes, each written `?` or with a range, as in `?[1..255]`"
+        ),
+    }
+}
+
+fn whole_expression(parser: &mut Parser) -> Result<Expr> {
+    let names = parser.popped;
     let expression = parser.expression().and_then(|expr| {
         let is_foreign = |part: &Expr| {
             !matches!(part, Expr::Const(_) | Expr::Popped(_) | Expr::Binary(..) | Expr::Select(_))
@@ -50,6 +67,8 @@ pub(super) struct Parser<'a> {
     next: usize,
     word: Word,
     popped: &'a [&'a str],
+    /// Those so far, if the text may have any.
+    holes: Option<Vec<Hole>>,
 }
 
 impl<'a> Parser<'a> {
@@ -72,7 +91,7 @@ impl<'a> Parser<'a> {
         if tokens.len() > MAX_TOKENS {
             refuse!("an expression may have at most {MAX_TOKENS} symbols");
         }
-        Ok(Self { tokens, next: 0, word, popped })
+        Ok(Self { tokens, next: 0, word, popped, holes: None })
     }
 
     /// Expressions set apart by spaces or, where that would be ambiguous, by commas.
@@ -188,6 +207,7 @@ impl<'a> Parser<'a> {
                 self.expect(")")?;
                 inner
             }
+            "?" if self.holes.is_some() => self.hole()?,
             "cell" => Expr::Cell,
             "read" => Expr::Read,
             "i" => Expr::Index(0),
@@ -217,6 +237,30 @@ impl<'a> Parser<'a> {
                 None => refuse!("expected a value, but found `{token}`"),
             },
         })
+    }
+
+    fn hole(&mut self) -> Result<Expr> {
+        let (low, high) = self.word.range();
+        let mut hole = Hole { low, high, is_flat: self.accept("[") };
+        if hole.is_flat {
+            hole.low = self.bound()?;
+            [".", "."].into_iter().try_for_each(|dot| self.expect(dot))?;
+            hole.high = self.bound()?;
+            self.expect("]")?;
+        }
+        if hole.low > hole.high {
+            refuse!("the range from {} to {} is empty", hole.low, hole.high);
+        }
+        let holes = self.holes.get_or_insert_default();
+        holes.push(hole);
+        Ok(Expr::Popped(self.popped.len() + holes.len() - 1))
+    }
+
+    fn bound(&mut self) -> Result<i128> {
+        match self.unary()? {
+            Expr::Const(bits) => Ok(self.word.decode(bits)),
+            _ => refuse!("a range is two integers, as in `?[1..255]`"),
+        }
     }
 
     fn arguments<const N: usize>(&mut self) -> Result<[Expr; N]> {

@@ -113,6 +113,11 @@ impl Word {
         self.mask
     }
 
+    /// The least and the greatest value.
+    pub(crate) fn range(self) -> (i128, i128) {
+        if self.signed { (i64::MIN.into(), i64::MAX.into()) } else { (0, self.mask.into()) }
+    }
+
     /// The word that stands for `value`, if there is one.
     pub(crate) fn encode(self, value: &BigInt) -> Option<u64> {
         if self.signed {

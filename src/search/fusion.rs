@@ -63,20 +63,11 @@ impl Fusion {
 
 /// The node for a fused expression, given that of the output. Like all of a kernel, it ignores faults.
 pub(super) fn node(graph: &mut Graph, expr: &Expr, out: NodeId) -> NodeId {
-    match expr {
-        Expr::Const(bits) => graph.constant(*bits),
-        Expr::Popped(0) => out,
-        Expr::Popped(place) => graph.intern(Node::Register(FIRST_PARAMETER + *place as Reg - 1)),
-        Expr::Binary(op, parts) => {
-            let [a, b] = parts.each_ref().map(|part| node(graph, part, out));
-            graph.binary(*op, a, b)
-        }
-        Expr::Select(parts) => {
-            let [condition, yes, no] = parts.each_ref().map(|part| node(graph, part, out));
-            graph.select(condition, yes, no)
-        }
-        _ => unreachable!("a condition names nothing but columns"),
-    }
+    graph.expression(expr, &|graph, place| {
+        place
+            .checked_sub(1)
+            .map_or(out, |number| graph.intern(Node::Register(FIRST_PARAMETER + number as Reg)))
+    })
 }
 
 fn varies(expr: &Expr) -> bool {

@@ -35,8 +35,10 @@ struct Row {
 pub(super) struct Ceiling(AtomicI64);
 
 impl Ceiling {
-    pub fn none() -> Self {
-        Self(i64::MAX.into())
+    pub fn at(score: i128) -> Self {
+        let ceiling = Self(i64::MAX.into());
+        ceiling.lower_to(score);
+        ceiling
     }
 
     pub fn lower_to(&self, score: i128) {

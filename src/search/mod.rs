@@ -9,13 +9,16 @@ mod filter;
 mod fusion;
 mod goal;
 mod grammar;
+mod holes;
 mod limits;
+mod near;
 mod options;
 mod path;
 mod problem;
 mod prune;
 mod rank;
 mod record;
+mod rivals;
 mod routines;
 mod scheduler;
 mod seen;
@@ -32,13 +35,18 @@ mod unwinding;
 mod walk;
 mod words;
 
+use std::num::NonZeroUsize;
+
 pub(crate) use self::draw::{Draw, Drawer};
 pub(crate) use self::evidence::spelled_bits;
 pub(crate) use self::limits::Limits;
+pub use self::near::NearMiss;
+pub(crate) use self::near::{LAG, exception_bits, tolerance};
 pub use self::options::{
     Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution,
 };
 pub(crate) use self::problem::{Problem, Wanted};
+pub use self::rivals::Rival;
 pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
 pub(crate) use self::shortcuts::{Term, Words, Writer, algebra, recurrence, relation};
 pub(crate) use self::solver::Solver;
@@ -46,8 +54,12 @@ pub(crate) use self::sum::{Question, Sum, Tally, Weighed, weigh};
 use crate::task::Cases;
 use crate::{Machine, Result, Task};
 
+/// A rival that nobody asked for is sought up to this phase, or to about the answer's.
+const RIVAL_PHASE: u32 = 23;
+
 /// A search for a program of some machine that solves a task.
 pub struct Search {
+    task: Task,
     problem: Problem,
     options: Options,
 }
@@ -55,12 +67,79 @@ pub struct Search {
 impl Search {
     /// Checks that the task, the machine and the options fit each other.
     pub fn new(machine: &Machine, task: &Task, options: Options) -> Result<Self> {
-        Ok(Self { problem: Problem::new(machine, Cases::new(task, machine)?, &options)?, options })
+        Ok(Self {
+            task: task.clone(),
+            problem: Problem::new(machine, Cases::new(task, machine)?, &options)?,
+            options,
+        })
     }
 
     /// Searches until there is an answer or a limit is reached.
     pub fn run(&self) -> Result<Report> {
         let limits = Limits::new(&self.options);
-        on_deep_stack(|| Solver::new(&self.problem, &self.options, &limits).run())
+        on_deep_stack(|| {
+            let mut report = self.solve(&limits)?;
+            if let Some(answer) = &report.solution {
+                report.rivals = self.rivals(answer, report.phase, &limits)?;
+            }
+            let ending =
+                limits.ending().filter(|&ending| ending == Ending::Interrupted).unwrap_or(report.ending);
+            Ok(Report { ending, elapsed: limits.elapsed(), ..report })
+        })
+    }
+
+    /// Searches for the answer, and some phases behind, for a near miss.
+    fn solve(&self, limits: &Limits) -> Result<Report> {
+        let Self { task, problem, options } = self;
+        let mut solver = Solver::new(problem, options, limits);
+        let Some(tolerant) = problem.tolerant(options).filter(|_| !options.strict) else {
+            return solver.run();
+        };
+        // On one thread, what pruning drops is the same in every run.
+        let aside = Options {
+            threads: Some(NonZeroUsize::MIN),
+            memory: options.memory / 16,
+            observer: Observer::default(),
+            ..options.clone()
+        };
+        let (mut near, mut near_phase) = (Solver::new(&tolerant, &aside, limits), 0);
+        let (ending, finished) = schedule(&problem.model, options.max_phase, limits, |phase| {
+            if phase < near::LEAST_PHASE + LAG {
+                return solver.advance(phase);
+            }
+            near_phase = phase - LAG;
+            solver.advance_beside(phase, || near.advance(near_phase).map(drop))
+        })?;
+        let report = solver.report(ending, finished)?;
+        let limit = report.solution.as_ref().map_or(problem.explained_bits, |solution| solution.bits);
+        if limit < f64::from(near::LEAST_PHASE) + near::CHEAPEST_EXCEPTION || ending == Ending::Interrupted {
+            return Ok(report);
+        }
+        if near_phase < near::LEAST_PHASE {
+            near.advance(near::LEAST_PHASE)?;
+        }
+        let programs =
+            near.solutions().map(|(tokens, _)| tokens.to_vec()).chain(problem.forms_of_parts()).collect();
+        Ok(Report { near_miss: problem.best_near_miss(task, programs, limit), ..report })
+    }
+
+    fn rivals(&self, answer: &Solution, phase: u32, limits: &Limits) -> Result<Vec<Rival>> {
+        let Self { problem, options, .. } = self;
+        let is_function = problem.cases.inputs() > 0
+            && !problem.cases.narrow[0].output.is_empty()
+            && problem.cases.template.is_none();
+        let is_doubtful =
+            answer.support() < Solution::WEAK && problem.affordable_bits.is_finite() && !options.strict;
+        match options.count.get() - 1 {
+            0 if is_function && is_doubtful => {
+                // If the answer is longer than what it explains, a rival is sure to be close behind.
+                let max_phase = options
+                    .max_phase
+                    .min(RIVAL_PHASE.max(phase + if answer.support() < 0.0 { 4 } else { 0 }));
+                rivals::find(problem, answer, 1, &Options { max_phase, ..options.clone() }, limits)
+            }
+            more @ 1.. if is_function => rivals::find(problem, answer, more, options, limits),
+            _ => Ok(Vec::new()),
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::{NearMiss, Rival};
 use crate::{Backend, COMPILE_AFTER, Cancel, Prior, Program};
 
 /// The last phase that a search can reach.
@@ -29,6 +30,8 @@ pub struct Options {
     pub time: Option<Duration>,
     /// Turns shortcuts off, so that the answer is the first in Levin order.
     pub strict: bool,
+    /// How many solutions that behave differently are wanted, the answer included.
+    pub count: NonZeroUsize,
     /// Whether to skip programs that cannot be the answer.
     pub prune: bool,
     /// What runs the candidates.
@@ -55,6 +58,7 @@ impl Default for Options {
             max_phase: MAX_PHASE,
             time: Some(Duration::from_secs(60)),
             strict: false,
+            count: NonZeroUsize::MIN,
             prune: true,
             backend: Backend::default(),
             compile_after: COMPILE_AFTER,
@@ -153,6 +157,11 @@ pub struct Report {
     pub ending: Ending,
     /// The answer, if there is one.
     pub solution: Option<Solution>,
+    /// A program that misses a row or two, if with those it is a shorter account of the table than the
+    /// answer is or, without one, than the outputs themselves.
+    pub near_miss: Option<NearMiss>,
+    /// The further solutions that were asked for, or else one if the answer's support is weak, as far as there are any.
+    pub rivals: Vec<Rival>,
     /// K of the solving phase, or else of the last one that was finished.
     pub phase: u32,
     /// K of the last phase that was finished.
@@ -188,6 +197,8 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// Support of less than this is weak.
+    pub const WEAK: f64 = 10.0;
     /// The bits that the program explains, less those that it costs. The chance that a program this
     /// short fits by luck is about 2^-support at most, so below some 10 bits the answer is doubtful.
     pub fn support(&self) -> f64 {

@@ -9,10 +9,10 @@ use super::evidence::explained_bits;
 use super::goal::Goal;
 use super::limits::Limits;
 use super::traits::Traits;
-use super::{MAX_LENGTH, MAX_PHASE, Options, Solution};
+use super::{MAX_LENGTH, MAX_PHASE, Options, Solution, Words, Writer};
 use crate::backend::{Engine, Integers, Routine, Run, State, Stop, Streams};
 use crate::error::refuse;
-use crate::machine::{Machine, Token};
+use crate::machine::{Expr, Machine, Template, Token};
 use crate::prior::{Model, Probability};
 use crate::task::{Cases, Conditions, Steps};
 use crate::{Error, Program, Result};
@@ -23,7 +23,7 @@ pub(crate) struct Problem {
     pub machine: Arc<Machine>,
     pub(super) traits: Traits,
     pub cases: Cases,
-    pub model: Model,
+    pub model: Arc<Model>,
     /// For the narrow cases, then the wide ones.
     pub(super) budgets: Vec<Budget>,
     pub max_length: usize,
@@ -34,6 +34,8 @@ pub(crate) struct Problem {
     pub(super) explained_bits: f64,
     /// The most bits that a shortcut may spend on a program.
     pub affordable_bits: f64,
+    /// The highest score that a solution may have.
+    pub(super) tolerance: i128,
 }
 
 /// Which of the solutions in a phase a search is after.
@@ -48,6 +50,8 @@ pub(crate) enum Wanted {
     BestScore,
     /// Every one that is not pruned. The observer is shown each, and none is kept.
     Each,
+    /// Every one, even if it is the same as another on all cases.
+    Rivals,
 }
 
 /// A program that solves the task.
@@ -79,7 +83,7 @@ impl Hit {
         match wanted {
             Wanted::First | Wanted::BestScore => (self.score, self.phase).cmp(&(other.score, other.phase)),
             Wanted::LeastKt => per_step(other).compare(&per_step(self)),
-            Wanted::Within(_) | Wanted::Each => Ordering::Equal,
+            _ => Ordering::Equal,
         }
         .then_with(|| other.probability.compare(&self.probability))
         .then_with(|| self.tokens.cmp(&other.tokens))
@@ -177,6 +181,13 @@ impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
     }
 }
 
+impl<'a> Expectation<'a> {
+    /// Of any one value.
+    pub fn any(inputs: &'a [u64], limits: &'a Limits) -> Self {
+        Self { takes_any: true, ..Self::new(inputs, &[0], false, limits) }
+    }
+}
+
 impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
     #[inline]
     fn print(&mut self, earlier: usize, value: V) -> bool {
@@ -219,7 +230,28 @@ impl Problem {
             refuse!("the last phase is at most {MAX_PHASE}");
         }
         let searched = Arc::new(machine.for_inputs(cases.inputs()));
-        let model = Model::for_search(options.prior.as_ref(), searched.clone())?;
+        let model = Arc::new(Model::for_search(options.prior.as_ref(), searched.clone())?);
+        let problem = Self::with_model(searched, model, cases, options);
+        if problem.wanted == Wanted::BestScore
+            && (problem.cases.template.is_some() || options.count.get() > 1)
+        {
+            refuse!("a score has one best program, so it takes no template and no count");
+        }
+        if let Some(template) = &problem.cases.template
+            && problem.fill(template, &vec![0; template.holes.len()]).is_none()
+        {
+            refuse!("`{}` lacks an instruction that the template needs, or has no literals", machine.name());
+        }
+        Ok(problem)
+    }
+
+    /// `machine` has just the instructions that are searched, and the model is for those.
+    pub(super) fn with_model(
+        machine: Arc<Machine>,
+        model: Arc<Model>,
+        cases: Cases,
+        options: &Options,
+    ) -> Self {
         let c = options.c.unwrap_or(machine.defaults.c).get();
         let min_steps = options.min_steps.unwrap_or(machine.defaults.min_steps);
         let all = cases.narrow.iter().map(Some).chain(cases.wide.iter().map(|_| None));
@@ -231,11 +263,12 @@ impl Problem {
             cases.conditions.clone().map(|conditions| Goal::new(conditions, &cases.narrow, machine.word()));
         let explained_bits = explained_bits(&cases, machine.word());
         // Under any other condition, a lucky program is as good as the right one.
-        let has_luck_rule = cases.conditions.as_ref().is_none_or(Conditions::is_check_alone);
+        let has_luck_rule =
+            !cases.is_whole_domain && cases.conditions.as_ref().is_none_or(Conditions::is_check_alone);
         let has_score = cases.conditions.as_ref().is_some_and(|conditions| conditions.score.is_some());
-        Ok(Self {
-            traits: Traits::of(&searched),
-            machine: searched,
+        Self {
+            traits: Traits::of(&machine),
+            machine,
             cases,
             model,
             budgets,
@@ -244,7 +277,18 @@ impl Problem {
             goal,
             explained_bits,
             affordable_bits: if has_luck_rule { explained_bits } else { f64::INFINITY },
-        })
+            tolerance: i128::MAX,
+        }
+    }
+
+    /// The program for a template with some constants in its holes.
+    pub(super) fn fill(&self, template: &Template, values: &[u64]) -> Option<Words> {
+        let writer = Writer(&self.machine);
+        let inputs =
+            (0..self.cases.inputs()).map(|input| writer.leaf(Expr::Input(input)).unwrap_or_default());
+        writer
+            .fill(template, &inputs.collect::<Vec<_>>(), values)
+            .filter(|words| self.machine.is_program(words))
     }
 
     /// The number of cases on which a walk keeps states. The others are left to the definition.
@@ -256,14 +300,17 @@ impl Problem {
     /// Whether the carried cases, and on those the states of the machine, tell a walk all that a
     /// solution depends on, or else the definition can tell when they have not.
     pub(super) fn may_trust_cases(&self) -> bool {
-        self.goal.is_none()
-            || !self.machine.prints
-                && (self.wanted != Wanted::BestScore || self.carried() == self.cases.narrow.len())
+        match self.wanted {
+            Wanted::Rivals => false,
+            _ if self.goal.is_some() && self.machine.prints => false,
+            Wanted::BestScore => self.carried() == self.cases.narrow.len(),
+            _ => true,
+        }
     }
 
     /// Whether no other program can have a better score.
     pub(super) fn is_unbeatable(&self, hit: &Hit) -> bool {
-        self.goal.as_ref().is_none_or(|goal| hit.score == goal.floor)
+        self.wanted != Wanted::BestScore || self.goal.as_ref().is_none_or(|goal| hit.score == goal.floor)
     }
 
     pub(super) fn solution(&self, hit: &Hit, first_in_order: bool) -> Solution {
@@ -281,9 +328,9 @@ impl Problem {
 
     pub(super) fn expect<'a>(&'a self, case: usize, limits: &'a Limits) -> Expectation<'a> {
         let case = &self.cases.narrow[case];
-        Expectation {
-            takes_any: self.goal.is_some(),
-            ..Expectation::new(&case.inputs, &case.output, self.cases.prefix, limits)
+        match self.goal {
+            Some(_) => Expectation::any(&case.inputs, limits),
+            None => Expectation::new(&case.inputs, &case.output, self.cases.prefix, limits),
         }
     }
 
@@ -304,8 +351,10 @@ impl Problem {
         let (routine, depth) = program.routine();
         let mut start = State::new(self.machine.tape, 16, &[]);
         let mut state = start.clone();
-        let (mut steps, mut trial) =
-            (Vec::with_capacity(self.budgets.len()), self.goal.as_ref().map(|goal| goal.trial(i128::MAX)));
+        let (mut steps, mut trial) = (
+            Vec::with_capacity(self.budgets.len()),
+            self.goal.as_ref().map(|goal| goal.trial(self.tolerance)),
+        );
         for (place, budget) in self.budgets.iter().enumerate() {
             let budget = budget.exact(&probability, phase);
             let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {

@@ -16,7 +16,7 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(problem: &'a Problem, observer: &'a Observer) -> Self {
-        Self { problem, observer, ceiling: Ceiling::none(), shown: i128::MAX.into() }
+        Self { problem, observer, ceiling: Ceiling::at(problem.tolerance), shown: i128::MAX.into() }
     }
 
     /// Shows the observer a solution, if that is news.

@@ -5,8 +5,9 @@ use std::sync::atomic::AtomicUsize;
 use std::time::{Duration, Instant};
 
 use super::grammar::Grammar;
+use super::holes::{Aim, Filler};
 use super::limits::Limits;
-use super::problem::{Hit, Problem, Wanted};
+use super::problem::{Hit, Problem, Verdict, Wanted};
 use super::record::Record;
 use super::scheduler::{Swept, schedule};
 use super::seen::Seen;
@@ -14,7 +15,7 @@ use super::shortcuts::Shortcuts;
 use super::sweep::{Findings, Sweep};
 use super::trail::Setting;
 use super::walk::Worker;
-use super::{Ending, Options, Progress, Report};
+use super::{Ending, MAX_PHASE, Options, Progress, Report};
 use crate::backend::Engine;
 use crate::machine::Token;
 use crate::prior::{BIT, ROUNDING};
@@ -40,6 +41,8 @@ pub(crate) struct Solver<'a> {
     engine: Engine,
     tables: Tables<'a>,
     shortcuts: Option<Shortcuts<'a>>,
+    /// For a template, this stands in for the sweeps.
+    filler: Option<Filler>,
     record: Arc<Record<'a>>,
     candidates: u64,
     steps: u64,
@@ -100,24 +103,27 @@ impl<'a> Solver<'a> {
     pub fn new(problem: &'a Problem, options: &'a Options, limits: &'a Limits) -> Self {
         let (word, sixteenth) = (problem.machine.word(), options.memory / 16);
         let record = Arc::new(Record::new(problem, &options.observer));
-        let has_shortcuts = !options.strict && problem.traits.pure;
+        let has_shortcuts = !options.strict && problem.traits.pure && problem.cases.template.is_none();
+        let engine =
+            Engine::new(word, options.backend, options.compile_after, sixteenth * share::COMPILED_KERNELS);
         Self {
             problem,
             options,
             limits,
-            engine: Engine::new(
-                word,
-                options.backend,
-                options.compile_after,
-                sixteenth * share::COMPILED_KERNELS,
-            ),
+            filler: problem
+                .cases
+                .template
+                .clone()
+                .map(|template| Filler::new(template, Aim::of(problem), word)),
             tables: Tables::new(
                 problem,
                 options,
                 options.prune && options.compile_after > 0 && problem.may_trust_cases(),
             ),
-            shortcuts: has_shortcuts
-                .then(|| Shortcuts::new(problem, limits, record.clone(), sixteenth * share::SHORTCUTS)),
+            shortcuts: has_shortcuts.then(|| {
+                Shortcuts::new(problem, &engine, limits, record.clone(), sixteenth * share::SHORTCUTS)
+            }),
+            engine,
             record,
             candidates: 0,
             steps: 0,
@@ -150,9 +156,11 @@ impl<'a> Solver<'a> {
         let proposed = self.shortcuts.as_ref().and_then(Shortcuts::best);
         let swept =
             self.hits.first().filter(|swept| proposed.is_none_or(|proposed| swept.score <= proposed.score));
-        let first_in_order =
-            swept.is_some_and(|hit| self.problem.is_unbeatable(hit)) && self.limits.ending().is_none();
-        let (phase, hit) = (swept.map_or(finished, |hit| hit.phase), swept.or(proposed));
+        let first_in_order = self.filler.is_none()
+            && swept.is_some_and(|hit| self.problem.is_unbeatable(hit))
+            && self.limits.ending().is_none();
+        let (phase, hit) =
+            (swept.filter(|_| self.filler.is_none()).map_or(finished, |hit| hit.phase), swept.or(proposed));
         let mut fallback = self.fallback();
         if let Some(hit) = hit.as_ref().filter(|_| self.options.backend != Backend::Interpreter) {
             let judge = self.engine.judge();
@@ -163,6 +171,8 @@ impl<'a> Solver<'a> {
             ending: if hit.is_some() && ending != Ending::Interrupted { Ending::Found } else { ending },
             phase,
             finished,
+            near_miss: None,
+            rivals: Vec::new(),
             solution: hit.map(|hit| self.problem.solution(hit, first_in_order)),
             candidates: self.candidates,
             steps: self.steps,
@@ -183,6 +193,9 @@ impl<'a> Solver<'a> {
 
     /// Runs a phase, with a chore for one of its threads.
     pub fn advance_beside(&mut self, phase: u32, chore: impl FnOnce() -> Result<()>) -> Result<Swept> {
+        if self.filler.is_some() {
+            return self.fill(phase);
+        }
         let before = self.work();
         let hits = self.sweep(phase, Box::new(chore))?;
         // The best score so far is not found again, since only a better one can beat it from now on.
@@ -204,6 +217,42 @@ impl<'a> Solver<'a> {
             ending: if is_found { Some(Ending::Found) } else { is_exhausted.then_some(Ending::Exhausted) },
             work: (!problem.traits.pure).then(|| self.work().saturating_sub(before)),
         })
+    }
+
+    /// Tries the template's constants whose lengths add up to no more than a phase.
+    fn fill(&mut self, phase: u32) -> Result<Swept> {
+        let Self { problem, options, limits, ref engine, .. } = *self;
+        let Some((filler, template)) = self.filler.as_mut().zip(problem.cases.template.as_ref()) else {
+            unreachable!("there is a template")
+        };
+        let accept = |values: &[u64]| {
+            let Some(words) = problem.fill(template, values) else { return Ok(None) };
+            let ample = (problem.model.bits(&words) as u32).saturating_add(32).min(MAX_PHASE);
+            Ok(match problem.solves(&words, ample, engine, limits)? {
+                Verdict::Solves(hit) => Some(hit),
+                _ => None,
+            })
+        };
+        while self.hits.is_empty()
+            && filler.level() <= phase
+            && !filler.is_exhausted()
+            && !limits.are_reached()
+        {
+            options.observer.tell(Progress { phase, candidates: filler.tried });
+            self.hits.extend(filler.advance(engine, options.thread_count(), limits, &accept)?);
+        }
+        self.candidates = filler.tried;
+        let ending = if self.hits.is_empty() {
+            filler.is_exhausted().then_some(Ending::Exhausted)
+        } else {
+            Some(Ending::Found)
+        };
+        Ok(Swept { ending, work: None })
+    }
+
+    /// The solutions of the last sweep, best first.
+    pub(super) fn hits(&self) -> &[Hit] {
+        &self.hits
     }
 
     /// The solutions of the last sweep, and all that shortcuts have kept, each with its bits.

@@ -124,6 +124,7 @@ impl Sweep<'_> {
             }
             Wanted::LeastKt => cost_of(hit.kt()) + ROUNDING,
             Wanted::Within(margin) => cost_of(bits + margin),
+            Wanted::Rivals => Cost::MAX,
             Wanted::Each => return,
         };
         let is_unbeatable = self.problem.is_unbeatable(&hit);
@@ -132,7 +133,7 @@ impl Sweep<'_> {
         if is_best && is_unbeatable {
             self.findings.limit.fetch_min(limit, Relaxed);
         }
-        if let Wanted::Within(_) = wanted {
+        if let Wanted::Within(_) | Wanted::Rivals = wanted {
             let place = if is_best { 0 } else { hits.len() };
             hits.insert(place, hit);
         } else if is_best {

@@ -2,10 +2,11 @@
 
 use num_bigint::BigInt;
 
+use super::conditions::identifier;
 use super::order::sort;
 use super::{Conditions, Example, Task, evaluate};
 use crate::error::refuse;
-use crate::machine::{Expr, MAX_INPUTS, Machine, Op, Word};
+use crate::machine::{Expr, MAX_INPUTS, Machine, Op, Template, Word, parse_template};
 use crate::{Error, Result};
 
 /// One example whose values all fit the word.
@@ -27,7 +28,7 @@ impl Case {
 }
 
 /// The distinct examples, in an order that depends on their contents alone.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Cases {
     /// Never empty. Cheap and telling ones come first.
     pub narrow: Vec<Case>,
@@ -35,6 +36,8 @@ pub(crate) struct Cases {
     pub wide: Vec<Example>,
     pub prefix: bool,
     pub conditions: Option<Conditions>,
+    pub template: Option<Template>,
+    pub is_whole_domain: bool,
 }
 
 impl Cases {
@@ -45,13 +48,18 @@ impl Cases {
     fn encode(task: &Task, machine: &Machine) -> Result<Self> {
         let Some(first) = task.examples.first() else { refuse!("there are no examples") };
         check_inputs(task, first.inputs.len(), machine)?;
-        let names: Vec<_> =
-            (0..first.inputs.len() + first.hidden.len()).map(|column| task.column_name(column)).collect();
-        let mut cases = match task.requirements.compile(&names, machine.word())? {
+        let mut cases = match task.requirements.compile(&task.column_names(), machine.word())? {
             Some(conditions) => Self::under(conditions, task, machine.word())?,
             None => Self::of_outputs(task, machine)?,
         };
         sort(&mut cases, machine.word());
+        let names: Vec<_> = task.input_names().iter().map(|name| identifier(name)).collect();
+        let parse = |text: &String| {
+            parse_template(text, machine.word(), &names.iter().map(String::as_str).collect::<Vec<_>>())
+                .map_err(|error| Error::input(format!("in the template `{text}`: {error}")))
+        };
+        (cases.template, cases.is_whole_domain) =
+            (task.template.as_ref().map(parse).transpose()?, task.is_whole_domain);
         Ok(cases)
     }
 
@@ -72,18 +80,13 @@ impl Cases {
         if machine.prints {
             narrow.iter().try_for_each(|case| check_printable(&case.output, machine))?;
         }
-        Ok(Self { narrow, wide, prefix: task.prefix, conditions: None })
+        Ok(Self { narrow, wide, prefix: task.prefix, ..Self::default() })
     }
 
     fn under(conditions: Conditions, task: &Task, word: Word) -> Result<Self> {
         let mut narrow = Vec::new();
         for example in &task.examples {
-            let cells = example.inputs.iter().map(Some).chain(example.hidden.iter().map(Option::as_ref));
-            let read = |(column, cell): (usize, Option<&BigInt>)| {
-                if conditions.reads(column) { cell.cloned() } else { Some(BigInt::ZERO) }
-            };
-            // With a `?` in a column that is read, any output will do.
-            if let Some(columns) = cells.enumerate().map(read).collect::<Option<Vec<_>>>() {
+            if let Some(columns) = example.columns(&conditions) {
                 let [inputs, columns] = [&example.inputs, &columns]
                     .map(|values| fit(values, word).map_err(|error| example.locate(error)));
                 narrow.push(Case {
@@ -104,19 +107,14 @@ impl Cases {
         }
         let tabulated = tabulate(&conditions, &narrow, word);
         let conditions = Some(conditions).filter(|_| tabulated.is_none());
-        Ok(Self { narrow: tabulated.unwrap_or(narrow), wide: Vec::new(), prefix: false, conditions })
+        Ok(Self { narrow: tabulated.unwrap_or(narrow), conditions, ..Self::default() })
     }
 
     /// The one case of a string that the output must start with. It may be empty.
     pub fn of_string(symbols: &[BigInt], machine: &Machine) -> Result<Self> {
         let output = fit(symbols, machine.word())?;
         check_printable(&output, machine)?;
-        Ok(Self {
-            narrow: vec![Case { output, ..Case::default() }],
-            wide: Vec::new(),
-            prefix: true,
-            conditions: None,
-        })
+        Ok(Self { narrow: vec![Case { output, ..Case::default() }], prefix: true, ..Self::default() })
     }
 
     pub fn inputs(&self) -> usize {
@@ -207,6 +205,14 @@ fn distinct<'a>(task: &'a Task, machine: &Machine) -> Result<Vec<&'a Example>> {
 }
 
 impl Example {
+    /// The columns that conditions read, and zero for the others. With a `?` among them, any output will do.
+    pub(super) fn columns(&self, conditions: &Conditions) -> Option<Vec<BigInt>> {
+        let cells = self.inputs.iter().map(Some).chain(self.hidden.iter().map(Option::as_ref));
+        cells
+            .enumerate()
+            .map(|(column, cell)| if conditions.reads(column) { cell.cloned() } else { Some(BigInt::ZERO) })
+            .collect()
+    }
     fn locate(&self, error: Error) -> Error {
         self.line.into_iter().fold(error, Error::at_line)
     }

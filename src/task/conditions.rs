@@ -60,7 +60,7 @@ pub(super) struct Requirements {
 
 /// Conditions on the words of one machine. In an expression, popped value 0 is the output and the
 /// others are the columns of the case.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Conditions {
     pub check: Option<Expr>,
     pub distinct: bool,
@@ -75,26 +75,16 @@ pub(crate) struct Score {
     pub term: Expr,
 }
 
+/// What an expression calls a column, whatever its name.
+pub(super) fn identifier(name: &str) -> String {
+    let parts = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+}
+
 impl Requirements {
     /// There are none if the task's outputs are what is wanted.
     pub fn compile(&self, columns: &[String], word: Word) -> Result<Option<Conditions>> {
-        // Any column must be within reach of an expression, whatever its name.
-        let plain = |name: &String| {
-            name.split(|c: char| !c.is_alphanumeric())
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("_")
-        };
-        let names: Vec<String> = columns
-            .iter()
-            .map(|name| {
-                if name.contains(|c: char| !c.is_alphanumeric() && c != '_') {
-                    plain(name)
-                } else {
-                    name.clone()
-                }
-            })
-            .collect();
+        let names: Vec<_> = columns.iter().map(|name| identifier(name)).collect();
         let names: Vec<&str> = ["out"].into_iter().chain(names.iter().map(String::as_str)).collect();
         let parse = |role: &str, text: &String| {
             let parsed = parse_expression(text, word, &names).and_then(|expr| {

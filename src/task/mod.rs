@@ -3,6 +3,7 @@
 mod cases;
 mod conditions;
 mod order;
+mod rows;
 
 use std::sync::Arc;
 
@@ -11,13 +12,11 @@ use num_bigint::BigInt;
 pub(crate) use self::cases::{Case, Cases};
 pub use self::conditions::Steps;
 use self::conditions::{Closures, Requirements};
-pub(crate) use self::conditions::{Conditions, evaluate};
+pub(crate) use self::conditions::{Conditions, Score, evaluate};
+pub use self::rows::Miss;
 use crate::error::refuse;
 use crate::table::default_name;
-use crate::{Backend, Error, Program, Result, RunOptions, Status, Table};
-
-/// The steps that a program gets on a row that the search did not need it to finish.
-const STEPS_PER_ROW: u64 = 1 << 26;
+use crate::{Error, Result, Table};
 
 /// What a program must do: give certain outputs, or outputs that meet some conditions.
 ///
@@ -42,6 +41,8 @@ pub struct Task {
     /// The names of the inputs, and then of the columns that programs do not see.
     columns: Vec<String>,
     requirements: Requirements,
+    template: Option<String>,
+    is_whole_domain: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -195,6 +196,19 @@ impl Task {
         self
     }
 
+    /// The answer is to be this expression over the inputs, with a constant for each `?`. Constants are
+    /// tried in the order of their lengths, or in that of a range such as `?[1..255]`.
+    #[must_use]
+    pub fn template(self, expression: impl Into<String>) -> Self {
+        Self { template: Some(expression.into()), ..self }
+    }
+
+    /// No other inputs will ever come, so a program that fits by luck is as good as any.
+    #[must_use]
+    pub fn whole_domain(self) -> Self {
+        Self { is_whole_domain: true, ..self }
+    }
+
     /// The names of the inputs.
     pub fn input_names(&self) -> Vec<String> {
         (0..self.examples.first().map_or(0, |example| example.inputs.len()))
@@ -202,22 +216,10 @@ impl Task {
             .collect()
     }
 
-    /// What a program gives on each row, in their order. There is nothing where it faults, does not
-    /// halt within 2^26 steps, or prints several values.
-    pub fn outputs(&self, program: &Program) -> Vec<Option<BigInt>> {
-        let options =
-            RunOptions { backend: Backend::Interpreter, max_steps: STEPS_PER_ROW, ..RunOptions::default() };
-        let output = |example: &Example| {
-            let runs = [Program::run, Program::run_big]
-                .into_iter()
-                .filter_map(|run| run(program, &example.inputs, &options).ok());
-            let outcome = runs.into_iter().find(|outcome| outcome.status != Status::Fault)?;
-            <[_; 1]>::try_from(outcome.output)
-                .ok()
-                .filter(|_| outcome.status == Status::Halted)
-                .map(|[value]| value)
-        };
-        self.examples.iter().map(output).collect()
+    /// The names of all columns.
+    fn column_names(&self) -> Vec<String> {
+        let count = self.examples.first().map_or(0, |example| example.inputs.len() + example.hidden.len());
+        (0..count).map(|column| self.column_name(column)).collect()
     }
 
     fn column_name(&self, column: usize) -> String {

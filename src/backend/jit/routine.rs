@@ -56,6 +56,7 @@ struct Translator<'a, 'b> {
     /// The body, the exit and the first operation of each open loop.
     loops: Vec<(Block, Block, usize)>,
     insts: &'a [Inst],
+    ignores_faults: bool,
     /// Both take the exit code and the index of the operation. The first saves the registers too.
     complete: Block,
     abandon: Block,
@@ -91,6 +92,7 @@ pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], cod
         last: last.1,
         loops: Vec::new(),
         insts: &code.insts,
+        ignores_faults: code.ignores_faults,
         complete,
         abandon,
         pc: 0,
@@ -133,17 +135,23 @@ impl Translator<'_, '_> {
 
         self.enter(general);
         let (value, fault) = self.builder.apply_checked(op, a, Operand::Value(b));
-        self.exit_when(fault.expect("a divisor can be zero"), true, Exit::Fault);
+        if !self.ignores_faults {
+            self.exit_when(fault.expect("a divisor can be zero"), true, Exit::Fault);
+        }
         self.builder.function.ins().jump(join, &[value.into()]);
         self.enter(join);
         self.registers.set(self.builder, to, result);
     }
 
     fn plain(&mut self, inst: Inst, position: u32) {
-        let mut fault = None;
+        let (mut fault, ignores_faults) = (None, self.ignores_faults);
         let checked = |builder: &mut Builder, op, a, b| {
             let value;
-            (value, fault) = builder.apply_checked(op, a, b);
+            (value, fault) = if ignores_faults {
+                (builder.apply(op, a, b), None)
+            } else {
+                builder.apply_checked(op, a, b)
+            };
             value
         };
         if translate_pure(self.builder, &mut self.registers, inst, checked) {

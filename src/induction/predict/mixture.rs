@@ -11,9 +11,9 @@ use crate::induction::judge::{Judge, Trial};
 use crate::induction::speller::Speller;
 
 use crate::induction::Effort;
-use crate::machine::Shape;
+
 use crate::prior::Model;
-use crate::search::{Limits, Words};
+use crate::search::{Limits, Words, exception_bits, tolerance};
 use crate::{Machine, Options, Program, Result, Terms};
 
 /// The steps that a program gets for one term.
@@ -31,6 +31,10 @@ const CONVINCING: f64 = 20.0;
 /// The odds that a pattern is a passing one, if it has held for half of the terms.
 const PASSING: f64 = 0.3;
 
+/// The bits that say that a term is mistyped, and the most starting terms of an account in which one is.
+const MISTYPED: f64 = 2.0;
+const MAX_STARTS_BEFORE_EXCEPTIONS: usize = 5;
+
 /// A program that may give the terms, and the bits that say which it is.
 pub(super) struct Proposal {
     pub words: Words,
@@ -44,6 +48,7 @@ struct Account {
     program: Program,
     offset: i32,
     starts: usize,
+    exceptions: Vec<(usize, BigInt)>,
     bits: f64,
     continuation: Vec<BigInt>,
 }
@@ -111,15 +116,12 @@ impl<'a> Mixture<'a> {
     /// Whether later phases are unlikely to change the forecast.
     pub fn is_settled(&self, phase: u32) -> bool {
         f64::from(phase) + self.price_of_starts(0) >= self.best.min(self.fallback()) + MARGIN
-            || phase >= CHEAP_PHASE && self.best + CONVINCING <= self.fallback()
+            || phase >= CHEAP_PHASE && self.is_convinced()
     }
 
     /// Takes a program as an account if the interpreter finds that it gives the terms from some point on.
     pub fn propose(&mut self, Proposal { words, offset, bits, has_starts }: Proposal) {
-        let mut shape = Shape::default();
-        let is_well_formed = words.iter().all(|&token| shape.advance(&self.machine, token).is_ok())
-            && shape.check_end(&self.machine).is_ok();
-        if !is_well_formed || words.len() > self.max_length || bits > self.horizon() {
+        if !self.machine.is_program(&words) || words.len() > self.max_length || bits > self.horizon() {
             return;
         }
         let program = Program::new(self.machine.clone(), words.clone());
@@ -132,6 +134,9 @@ impl<'a> Mixture<'a> {
         }
         let (trial, mut place) = (Trial::new(&program, key.1, STEPS), known.and_then(|(_, place)| place));
         let Some(starts) = self.judge.starts(&trial) else { return };
+        if known.is_none() && !has_starts {
+            self.allow_exceptions(&program, &trial, key.1, starts, bits.min(written));
+        }
         let price = self.price_of_starts(starts);
         let total = (bits + if has_starts { 0.0 } else { price }).min(written + price);
         if let Some(account) = place.map(|place| &mut self.accounts[place]) {
@@ -141,10 +146,52 @@ impl<'a> Mixture<'a> {
             && let Some(continuation) = self.judge.continuation(&trial, self.next)
         {
             place = Some(self.accounts.len());
-            self.accounts.push(Account { program, offset: key.1, starts, bits: total, continuation });
+            self.accounts.push(Account {
+                program,
+                offset: key.1,
+                starts,
+                exceptions: Vec::new(),
+                bits: total,
+                continuation,
+            });
         }
         self.best = place.map_or(self.best, |_| self.best.min(total));
         self.proposed.insert(key, (bits, place));
+    }
+
+    /// Adds the account in which a program needs fewer starting terms than `needed`, and a term or two are mistyped.
+    fn allow_exceptions(&mut self, program: &Program, trial: &Trial, offset: i32, needed: usize, bits: f64) {
+        let (count, terms) = (self.terms.len(), self.terms);
+        let correct = |starts| Some((starts, self.judge.correct(trial, starts, tolerance(count - starts))?));
+        let Some((starts, replaced)) = (0..needed.min(MAX_STARTS_BEFORE_EXCEPTIONS)).find_map(correct) else {
+            return;
+        };
+        let continuation = self.judge.continuation(trial, self.next);
+        let exceptions = self.judge.restore(replaced);
+        let price: f64 = exceptions
+            .iter()
+            .map(|(place, term)| MISTYPED + exception_bits(count, &terms[*place], term))
+            .sum();
+        let bits = bits + self.price_of_starts(starts) + price;
+        // A wrong first term is a starting term.
+        if let Some(continuation) = continuation
+            .filter(|_| bits <= self.horizon() && exceptions.iter().all(|&(place, _)| place > starts))
+        {
+            self.best = self.best.min(bits);
+            self.accounts.push(Account {
+                program: program.clone(),
+                offset,
+                starts,
+                exceptions,
+                bits,
+                continuation,
+            });
+        }
+    }
+
+    /// Whether some account is far shorter than the fallback.
+    pub fn is_convinced(&self) -> bool {
+        self.best + CONVINCING <= self.fallback()
     }
 
     pub fn forecast(self, effort: Effort) -> Forecast {
@@ -185,12 +232,13 @@ impl<'a> Mixture<'a> {
         (1.0 + odds(held + self.next)) / (1.0 + odds(held))
     }
 
-    fn rule(&self, Account { program, offset, starts, bits, .. }: &Account) -> Rule {
+    fn rule(&self, Account { program, offset, starts, exceptions, bits, .. }: &Account) -> Rule {
         Rule {
             program: program.to_string(),
             readable: program.readable_as_sequence(),
             offset: *offset,
             starts: self.terms[..*starts].to_vec(),
+            exceptions: exceptions.clone(),
             bits: *bits,
         }
     }

@@ -61,6 +61,8 @@ pub struct Rule {
     pub offset: i32,
     /// The first terms, which the program does not give.
     pub starts: Vec<BigInt>,
+    /// The terms that it takes to be mistyped: the place of each, from 0, and what it gives there.
+    pub exceptions: Vec<(usize, BigInt)>,
     /// The length of the whole description.
     pub bits: f64,
 }

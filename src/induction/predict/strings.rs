@@ -34,6 +34,7 @@ pub(super) fn predict(
                 program,
                 offset: 0,
                 starts: Vec::new(),
+                exceptions: Vec::new(),
                 bits: -Fraction(mass).log2(),
             }),
         })

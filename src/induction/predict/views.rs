@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use super::mixture::{MARGIN, Mixture, Proposal};
 use crate::machine::{Control, Expr, Op, Token};
-use crate::search::{Problem, Wanted, Words, Writer};
+use crate::search::{LAG, Problem, Wanted, Words, Writer};
 use crate::task::Cases;
 use crate::{Options, Result, Task};
 
@@ -60,7 +60,9 @@ impl View {
                 let cases = Cases::new(&Task::examples(rows), &mixture.machine)?;
                 let mut problem = Problem::new(&mixture.machine, cases, options)?;
                 problem.wanted = Wanted::Within(MARGIN);
+                let tolerant = problem.tolerant(options).filter(|_| kind == Kind::Terms(0));
                 views.push(Self { problem, delay, kind, offset, bits });
+                views.extend(tolerant.map(|problem| Self { problem, delay: LAG, kind, offset, bits }));
             }
         }
         Ok(views)

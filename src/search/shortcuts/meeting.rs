@@ -10,10 +10,10 @@ use super::sample::{Sample, Values};
 use super::unions::{Bounds, Choices};
 use super::writer::{Words, Writer};
 use super::{fields, recurrence};
-use crate::Result;
 use crate::search::limits::Limits;
 use crate::search::problem::Problem;
-use crate::task::Steps;
+use crate::task::{Cases, Steps};
+use crate::{Machine, Result};
 
 pub(super) struct Meeting<'a> {
     pub bank: Bank<'a>,
@@ -88,16 +88,26 @@ impl<'a> Meeting<'a> {
     }
 }
 
+/// The polynomial and the recurrences that fit some cases.
+pub(in crate::search) fn exact_forms(machine: &Machine, cases: &Cases) -> Vec<Words> {
+    let polynomial = linear::polynomial(Writer(machine), &Sample::new(cases, machine.word(), &[]));
+    polynomial
+        .into_iter()
+        .chain(recurrence::of_table(Writer(machine), cases))
+        .filter(|words| machine.is_program(words))
+        .collect()
+}
+
 impl Backward {
     /// Starts with the forms that need no bank.
     fn new(problem: &Problem, bank: &Bank, referee: &mut Referee) -> Self {
         let (writer, sample) = (Writer(&problem.machine), &bank.sample);
-        for form in [linear::polynomial, linear::weighted_mean, fields::fields] {
+        for form in [linear::weighted_mean, fields::fields] {
             referee.propose(form(writer, sample));
         }
-        for words in recurrence::of_table(writer, &problem.cases) {
-            referee.propose(Some(words));
-        }
+        exact_forms(&problem.machine, &problem.cases)
+            .into_iter()
+            .for_each(|words| referee.propose(Some(words)));
         let (word, goal) = (sample.word, sample.rows(&sample.goal));
         Self {
             inverse: Inverse::new(bank),

@@ -11,6 +11,7 @@ mod index;
 mod inverse;
 mod leaves;
 mod linear;
+mod magic;
 mod meeting;
 pub(crate) mod recurrence;
 mod referee;
@@ -21,16 +22,19 @@ mod writer;
 
 use std::sync::Arc;
 
+use self::magic::Magic;
 use self::meeting::Meeting;
+pub(super) use self::meeting::exact_forms;
 use self::referee::Referee;
 use self::sample::MAX_ROWS;
 
 pub(crate) use self::writer::{Term, Words, Writer};
 use super::limits::Limits;
-use super::problem::{Hit, Problem};
+use super::problem::{Hit, Problem, Wanted};
 
 use super::record::Record;
 use crate::Result;
+use crate::backend::Engine;
 
 /// Phases up to this pace take a few milliseconds, and are all run before a proposal is accepted.
 const CHEAP: f64 = 17.0;
@@ -39,6 +43,8 @@ const SMALL: f64 = 28.0;
 const LONGER: f64 = 4.0;
 /// The pace at which shortcuts start.
 const START: f64 = 12.0;
+/// The pace at which a whole domain is spelled out.
+const LAST_RESORT: f64 = 25.0;
 /// No sum of sizes gets near this, so a bank that has grown so far has run out of expressions.
 const MAX_SIZE: usize = 96;
 
@@ -49,6 +55,8 @@ pub(super) struct Shortcuts<'a> {
     memory: usize,
     referee: Referee<'a>,
     search: Option<Box<Meeting<'a>>>,
+    /// Where luck is welcome.
+    magic: Option<Magic<'a>>,
     /// Cases that refuted a proposal and were added to the sample, and the work before they were.
     refuting: Vec<usize>,
     earlier_work: u64,
@@ -57,7 +65,13 @@ pub(super) struct Shortcuts<'a> {
 }
 
 impl<'a> Shortcuts<'a> {
-    pub fn new(problem: &'a Problem, limits: &'a Limits, record: Arc<Record<'a>>, memory: usize) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        engine: &Engine,
+        limits: &'a Limits,
+        record: Arc<Record<'a>>,
+        memory: usize,
+    ) -> Self {
         let referee = Referee::new(problem, limits, record);
         Self {
             problem,
@@ -65,6 +79,9 @@ impl<'a> Shortcuts<'a> {
             memory,
             referee,
             search: None,
+            magic: (problem.affordable_bits.is_infinite() && problem.wanted == Wanted::First)
+                .then(|| Magic::new(problem, engine.another()))
+                .flatten(),
             refuting: Vec::new(),
             earlier_work: 0,
             found_at: 0.0,
@@ -79,6 +96,9 @@ impl<'a> Shortcuts<'a> {
         let effort = pace.min((self.problem.affordable_bits - LONGER).max(CHEAP + 1.0));
         // Early on as much as the sweep takes, and later a falling share.
         let quota = (0.75 * effort.min(22.0) + 0.5 * (effort - 22.0).max(0.0) + 3.5).exp2() as u64;
+        if let Some(magic) = self.magic.as_mut().filter(|_| pace >= START) {
+            magic.advance(pace, self.limits, &mut self.referee, &stop)?;
+        }
         while pace >= START && !stop() {
             let search = match &mut self.search {
                 Some(search) => search,
@@ -98,6 +118,12 @@ impl<'a> Shortcuts<'a> {
                 self.earlier_work += search.work();
                 self.search = None;
             }
+        }
+        // The last resort is too long to be worth reading, so it comes only after a fair try.
+        if let Some(magic) = self.magic.as_ref().filter(|_| {
+            self.referee.best().is_none() && (pace >= LAST_RESORT || self.limits.ending().is_some())
+        }) {
+            self.referee.propose(magic.spelled_out());
         }
         if self.referee.take_improved() {
             self.found_at = pace;

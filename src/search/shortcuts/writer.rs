@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
 use smallvec::SmallVec;
 
-use crate::machine::{Control, Effect, Expr, Machine, Op, Token};
+use crate::machine::{Control, Effect, Expr, Machine, Op, Template, Token};
 
 /// Instructions that push one value. A method gives `None` if the machine cannot say the thing.
 pub(crate) type Words = Vec<Token>;
@@ -78,6 +78,30 @@ impl Writer<'_> {
         Some(self.apply(self.operator(op)?, op.commutes(), a, b))
     }
 
+    /// A template with the words for each input, and a constant in each hole.
+    pub fn fill(self, template: &Template, inputs: &[Words], values: &[u64]) -> Option<Words> {
+        self.expression(&template.expression, &|place| {
+            inputs.get(place).cloned().or_else(|| self.word(values[place - inputs.len()]))
+        })
+    }
+
+    fn expression(self, expr: &Expr, popped: &dyn Fn(usize) -> Option<Words>) -> Option<Words> {
+        let part = |part: &Expr| self.expression(part, popped);
+        match expr {
+            Expr::Const(bits) => self.word(*bits),
+            Expr::Popped(place) => popped(*place),
+            Expr::Select(parts) => self.select(part(&parts[0])?, part(&parts[1])?, part(&parts[2])?),
+            Expr::Binary(op, parts) if op.arity() == 1 => self.function(*op, part(&parts[0])?),
+            Expr::Binary(Op::Ne, parts) if self.operator(Op::Ne).is_none() => {
+                self.binary(Op::Eq, part(&Expr::Binary(Op::Eq, parts.clone()))?, self.word(0)?)
+            }
+            Expr::Binary(op, parts) => {
+                Some([part(&parts[0])?, part(&parts[1])?, vec![self.operator(*op)?]].concat())
+            }
+            _ => None,
+        }
+    }
+
     /// A function of one operand.
     pub fn function(self, op: Op, operand: Words) -> Option<Words> {
         let call = Expr::binary(op, Expr::Popped(0), Expr::Const(0));
@@ -109,7 +133,7 @@ impl Writer<'_> {
         if factor.is_one() { Some(a) } else { self.binary(op, a, self.number(factor)?) }
     }
 
-    /// Joins constants that are added, or multiplied by, one after the other. Two small ones can
+    /// Joins constants that are added, multiplied by or divided by, one after the other. Two small ones can
     /// cost fewer bits than their sum does as a literal, but nobody wants to read `x + 8 - 1`.
     pub fn tidy(self, words: Words) -> Words {
         let word = self.0.word();
@@ -118,13 +142,16 @@ impl Writer<'_> {
                 .0
                 .effect(operator, false)
                 .as_operator()
-                .filter(|op| matches!(op, Op::Add | Op::Sub | Op::Mul))?;
+                .filter(|op| matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div))?;
             let value = BigInt::from(word.decode(self.as_constant(&[constant])?));
-            Some((op == Op::Mul, if op == Op::Sub { -value } else { value }))
+            Some(if op == Op::Sub { (Op::Add, -value) } else { (op, value) })
+                .filter(|(_, value)| op != Op::Div || value.is_positive())
         };
         let join = |&[a, first, b, second]: &[Token; 4]| match (step(a, first)?, step(b, second)?) {
-            ((true, a), (true, b)) => Some([self.number(&(a * b))?, vec![first]].concat()),
-            ((false, a), (false, b)) => self.sum([(BigInt::one(), Some(Words::new())), (a + b, None)]),
+            ((op @ (Op::Mul | Op::Div), a), (same, b)) if op == same => {
+                Some([self.number(&(a * b))?, vec![first]].concat())
+            }
+            ((Op::Add, a), (Op::Add, b)) => self.sum([(BigInt::one(), Some(Words::new())), (a + b, None)]),
             _ => None,
         };
         words.into_iter().fold(Words::new(), |mut tidy, token| {

@@ -12,6 +12,8 @@ use crate::search::{Limits, Writer};
 
 /// The first so many terms are fitted.
 const WINDOW: usize = 96;
+/// Forms with fewer unknowns than this are also fitted to the earlier terms alone.
+const SMALL: usize = 7;
 /// The bits that say that a program comes from a family.
 const FAMILY: f64 = 2.0;
 
@@ -38,6 +40,23 @@ pub(super) fn solve(mixture: &mut Mixture, limits: &Limits) {
             let (price, horizon) = (|first| choice + mixture.price_of_starts(first), mixture.horizon());
             let member = fitter.interleave(&forms::of_class(period), period, &price, horizon);
             propose(mixture, fitter, member, choice);
+        }
+    }
+    // The latest terms are fitted first, so a typo among them hides the relation unless they are left out.
+    let small: Vec<_> = forms::whole(values.len().min(SMALL))
+        .into_iter()
+        .filter(|form| form.pattern.sources.len() <= 4)
+        .collect();
+    for length in
+        [1, 2, 3, values.len() / 3, values.len() / 2].map(|left_out| values.len().saturating_sub(left_out))
+    {
+        let fitter =
+            Fitter { series: Series { values: &values[..length], ..all[0].series }, ..all[0].clone() };
+        for form in
+            small.iter().take(if mixture.is_convinced() || limits.are_reached() { 0 } else { usize::MAX })
+        {
+            let is_affordable = |bits: f64, first| first <= 3 && choice + bits <= mixture.horizon();
+            propose(mixture, &fitter, fitter.fit(form, (1, 0), &is_affordable), choice);
         }
     }
 }

@@ -1,0 +1,242 @@
+//! `levin solve`
+
+mod json;
+mod text;
+
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use clap::{ArgGroup, Args};
+use levin_jit::{
+    BigInt, Ending, Error, Event, Machine, Miss, Observer, Options, Report, Result, Search, Solution, Table,
+    Task,
+};
+
+use crate::job::Job;
+use crate::options::{LanguageName, MachineFlags, SearchFlags};
+use crate::{Exit, Failure, input, output};
+
+/// Find a program that fits a table of examples, or prints some output
+#[derive(Args)]
+#[command(
+    group = ArgGroup::new("task").required(true),
+    after_help = "The machine is int for a table and bf otherwise, and the time limit is 60 seconds.\n\nExamples:\n  levin solve examples/factorial.csv --emit python\n  levin solve --output 1,2,4,8 --prefix"
+)]
+pub struct Arguments {
+    /// A table with the input columns and then the output column, or - for standard input
+    #[arg(group = "task")]
+    table: Option<String>,
+    /// Print these values and halt
+    #[arg(long, value_name = "1,2,4", group = "task", value_delimiter = ',', allow_hyphen_values = true, value_parser = input::integer)]
+    output: Vec<BigInt>,
+    /// Print the bytes of this text and halt
+    #[arg(long, group = "task", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Accept any program whose output starts so
+    #[arg(long, conflicts_with = "table")]
+    prefix: bool,
+    /// Accept any program whose `out` satisfies this on every row; it may name the columns
+    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    check: Option<String>,
+    /// Ask for different outputs on all rows
+    #[arg(long, requires = "table")]
+    distinct: bool,
+    /// Seek the largest sum of this over the rows, until the time is up
+    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    maximize: Option<String>,
+    /// Seek the smallest sum likewise
+    #[arg(
+        long,
+        value_name = "EXPR",
+        requires = "table",
+        conflicts_with = "maximize",
+        allow_hyphen_values = true
+    )]
+    minimize: Option<String>,
+    /// An output column; each gets a program of its own [default: the last, or none under a condition]
+    #[arg(long, value_name = "COLUMN", requires = "table")]
+    target: Vec<String>,
+    /// The columns that a program may read [default: all but the targets]
+    #[arg(long, value_name = "A,B", requires = "table", value_delimiter = ',')]
+    inputs: Vec<String>,
+    /// The table has every input there is, so a magic constant is welcome
+    #[arg(long, requires = "table")]
+    whole_domain: bool,
+    /// Find constants for the holes of this expression, each written ? or as in ?[1..255]
+    #[arg(
+        long,
+        value_name = "EXPR",
+        requires = "table",
+        allow_hyphen_values = true,
+        conflicts_with = "count"
+    )]
+    template: Option<String>,
+    /// List this many solutions that behave differently
+    #[arg(long, value_name = "N", requires = "table", default_value_t = NonZeroUsize::MIN)]
+    count: NonZeroUsize,
+    /// Score the answer on the rows of another table with the same columns
+    #[arg(long, value_name = "FILE", requires = "table")]
+    test: Option<String>,
+    /// Print the answer as a standalone function
+    #[arg(long, value_enum, value_name = "LANGUAGE")]
+    emit: Option<LanguageName>,
+    #[command(flatten)]
+    machine: MachineFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+/// One thing to solve.
+struct Question {
+    target: Option<String>,
+    task: Task,
+    held_back: Option<Task>,
+    /// The rows whose target is a `?`: the place of each, and its line.
+    open_rows: Vec<(usize, usize)>,
+}
+
+/// All that is told of one question.
+struct Answer<'a> {
+    question: &'a Question,
+    names: Vec<String>,
+    report: Report,
+    code: Option<String>,
+    /// What the solution gives on each row, unless the table says it all.
+    outputs: Option<Vec<Option<BigInt>>>,
+    /// The number of held-back rows, and those that the solution gets wrong.
+    tested: Option<(usize, Vec<Miss>)>,
+}
+
+pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Failure> {
+    let mut job = Job::start(&arguments.search, Some(60.0))?;
+    let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
+    let questions = arguments.questions()?;
+    job.options.observer = improvements(!json && arguments.emit.is_none());
+    job.options.count = arguments.count;
+    let mut answers = Vec::new();
+    for question in &questions {
+        let share = (questions.len() - answers.len()) as u32;
+        let answer = job.run(|options| {
+            question.answer(
+                &machine,
+                arguments,
+                Options { time: options.time.map(|left| left / share), ..options.clone() },
+            )
+        })?;
+        output::note_fallback(answer.report.fallback.as_deref());
+        if !json {
+            text::show(&answer, arguments, &job.options, questions.len() > 1)?;
+        }
+        answers.push(answer);
+    }
+    let endings = || answers.iter().map(|answer| answer.report.ending);
+    let ending = endings()
+        .find(|&ending| ending == Ending::Interrupted)
+        .or(endings().find(|&ending| ending != Ending::Found));
+    if json {
+        output::line(json::of_all(&answers, ending.unwrap_or(Ending::Found)))?;
+    }
+    Ok(ending.map_or(
+        Exit::Done,
+        |ending| if ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Short },
+    ))
+}
+
+impl Question {
+    fn answer(&self, machine: &Machine, arguments: &Arguments, options: Options) -> Result<Answer<'_>> {
+        let (report, names) = (Search::new(machine, &self.task, options)?.run()?, self.task.input_names());
+        let program = report.solution.as_ref().map(|solution| &solution.program);
+        let test = |(program, task): (_, &Task)| Ok((task.rows(), task.misses(program)?));
+        Ok(Answer {
+            question: self,
+            code: program
+                .zip(arguments.emit)
+                .map(|(program, language)| program.emit(language.into(), &names)),
+            outputs: program
+                .filter(|_| arguments.has_conditions() || !self.open_rows.is_empty())
+                .map(|program| self.task.outputs(program)),
+            tested: program.zip(self.held_back.as_ref()).map(test).transpose()?,
+            names,
+            report,
+        })
+    }
+}
+
+impl Arguments {
+    fn has_conditions(&self) -> bool {
+        self.distinct || self.check.is_some() || self.maximize.is_some() || self.minimize.is_some()
+    }
+
+    fn questions(&self) -> Result<Vec<Question>> {
+        let Some(path) = &self.table else {
+            let text = self.text.iter().flat_map(|text| text.bytes()).map(BigInt::from);
+            let values = self.output.iter().cloned().chain(text);
+            let task = if self.prefix { Task::prefix(values) } else { Task::output(values) };
+            return Ok(vec![Question { target: None, task, held_back: None, open_rows: Vec::new() }]);
+        };
+        let (table, held_back) = (
+            input::table(path)?,
+            self.test.as_deref().map(|path| Ok((input::table(path)?, path))).transpose()?,
+        );
+        let last = table.columns.last().filter(|_| self.target.is_empty() && !self.has_conditions());
+        let targets: Vec<_> = self.target.iter().chain(last).collect();
+        if let Some(target) = self.inputs.iter().find(|name| targets.contains(name)) {
+            return Err(Error::input(format!(
+                "`{target}` is a target, so it cannot be an input; --target names another"
+            )));
+        }
+        let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
+        let inputs = if self.inputs.is_empty() { &others } else { &self.inputs };
+        // Under a condition, the targets are only columns that it may read.
+        let targets = if self.has_conditions() {
+            vec![targets.first().copied()]
+        } else {
+            targets.into_iter().map(Some).collect()
+        };
+        let question = |target: Option<&String>| {
+            let task = |table, path| {
+                self.task(table, inputs, target).map_err(|error| error.in_file(input::label(path)))
+            };
+            let column = table.columns.iter().position(|name| Some(name) == target);
+            let rows = table
+                .rows
+                .iter()
+                .enumerate()
+                .filter(|(_, row)| column.is_some_and(|column| row.cells[column].is_none()));
+            Ok(Question {
+                target: target.cloned(),
+                task: task(&table, path)?.named(input::label(path)),
+                held_back: held_back.as_ref().map(|(table, path)| task(table, path)).transpose()?,
+                open_rows: rows.map(|(place, row)| (place, row.line)).collect(),
+            })
+        };
+        if let Some(unknown) = self.target.iter().find(|name| !table.columns.contains(name)) {
+            question(Some(unknown))?;
+        }
+        targets.into_iter().map(question).collect()
+    }
+
+    fn task(&self, table: &Table, inputs: &[String], target: Option<&String>) -> Result<Task> {
+        let task =
+            self.check.iter().fold(Task::from_table(table, inputs, target.map(String::as_str))?, Task::check);
+        let task = self.minimize.iter().fold(self.maximize.iter().fold(task, Task::maximize), Task::minimize);
+        let task =
+            self.template.iter().fold(if self.distinct { task.distinct() } else { task }, Task::template);
+        Ok(if self.whole_domain { task.whole_domain() } else { task })
+    }
+}
+
+/// Reports each better score as it is found: as a result if those are text, and else beside the progress.
+fn improvements(is_result: bool) -> Observer {
+    let start = Instant::now();
+    Observer::new(move |event| {
+        let Event::Improved(Solution { score: Some(score), program, .. }) = event else { return };
+        let line = format!("score {score} after {:.3} s: {program}", start.elapsed().as_secs_f64());
+        if is_result {
+            // A failure to write shows again with the answer.
+            _ = output::line(line);
+        } else {
+            output::note(line);
+        }
+    })
+}
