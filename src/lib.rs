@@ -44,4 +44,4 @@ pub use search::{
     Solution,
 };
 pub use table::{Collection, Row, Table, Terms, parse_strings, parse_symbols};
-pub use task::{Miss, Steps, Task};
+pub use task::{Marks, Miss, Steps, Task};

@@ -22,7 +22,7 @@ fn up_to(max_phase: u32) -> Options {
 /// The answer, which must be right on every row.
 fn solved(machine: &Machine, task: &Task, options: Options) -> Solution {
     let solution = search(machine, task, options).solution.unwrap();
-    assert_eq!(task.misses(&solution.program).unwrap(), [], "{}", solution.program);
+    assert_eq!(task.marks(&solution.program).unwrap().misses, [], "{}", solution.program);
     solution
 }
 
@@ -48,7 +48,10 @@ fn a_whole_domain_gets_a_magic_constant() {
 
 #[test]
 fn a_whole_domain_always_has_an_answer() {
-    solved(&int(), &noise(3, 60, 2).whole_domain(), up_to(25));
+    let extremes = Task::examples([([3], i64::MAX), ([4], i64::MIN), ([9], 77), ([10], i64::MIN + 5)]);
+    for task in [noise(3, 60, 2), extremes] {
+        solved(&int(), &task.whole_domain(), up_to(16));
+    }
 }
 
 #[test]
@@ -159,7 +162,7 @@ fn rivals_fit_every_row_and_differ_where_they_say() {
         let mut behaviours = vec![probes.outputs(&answer)];
         for rival in report.rivals {
             let (program, there) = (rival.solution.program, Task::inputs([rival.inputs]));
-            assert_eq!(task.misses(&program).unwrap(), []);
+            assert_eq!(task.marks(&program).unwrap().misses, []);
             assert_eq!(
                 [there.outputs(&answer), there.outputs(&program)].concat(),
                 rival.outputs.clone().map(Some)
@@ -179,5 +182,5 @@ fn a_constant_is_a_literal() {
 fn large_inputs_get_the_steps_that_they_need() {
     let divisors = |x: i64| (1..=x).filter(|divisor| x % divisor == 0).count() as i64;
     let program = solved(&int(), &table(1000..1024, divisors), up_to(26)).program;
-    assert_eq!(table(1..200, divisors).misses(&program).unwrap(), []);
+    assert_eq!(table(1..200, divisors).marks(&program).unwrap().misses, []);
 }

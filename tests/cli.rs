@@ -318,7 +318,7 @@ fn a_learned_prior_is_a_file_that_other_commands_take() {
     assert_eq!(levin(&format!("solve examples/digit_sum.csv --prior {prior}")).code, 0);
     assert!(levin(&format!("sample --prior {prior}")).stderr.contains("made for the machine `int`"));
     let overwriting = levin("learn examples/gcd.csv --out examples/gcd.csv");
-    assert!(overwriting.code == 2 && overwriting.stderr.contains("it is an input"));
+    assert!(overwriting.code == 2 && overwriting.stderr.contains("replaces another prior"));
 }
 
 #[test]

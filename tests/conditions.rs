@@ -140,6 +140,18 @@ fn each_better_score_is_shown_and_the_best_is_returned_at_the_limit() {
 }
 
 #[test]
+fn held_back_rows_are_marked_by_every_condition() {
+    let program = Program::parse(&int(), "x 4 mod").unwrap();
+    let task = table("x,y\n1,1\n2,5\n6,0\n3,?\n4,9\n7,1\n", &["x"])
+        .check("out > 0")
+        .distinct()
+        .minimize("abs(out - y)");
+    let marks = task.marks(&program).unwrap();
+    let lines: Vec<_> = marks.misses.iter().map(|miss| miss.line.unwrap()).collect();
+    assert_eq!((marks.rows, lines, marks.score), (5, vec![4, 6], Some(5)));
+}
+
+#[test]
 fn what_a_closure_spends_counts_as_steps() {
     let phase = |cost: u64| {
         let task = Task::inputs([[3], [5]])

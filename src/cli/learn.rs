@@ -57,7 +57,7 @@ pub fn learn(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         Ok(task.named(input::label(path)))
     };
     let tasks = arguments.tables.iter().map(task).collect::<levin_jit::Result<Vec<_>>>()?;
-    let (out, paths) = (output::File::prepare(&arguments.out, &arguments.tables)?, arguments.tables.clone());
+    let (out, paths) = (output::File::for_prior(&arguments.out)?, arguments.tables.clone());
     job.options.observer = Observer::new(move |event| {
         if let Event::Solved { task, solution } = event
             && !json

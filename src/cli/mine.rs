@@ -36,7 +36,7 @@ pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let (machine, path) = (arguments.machine.machine("seq")?, &arguments.sequences);
     let collection =
         Collection::read(input::bytes(path)?).map_err(|error| error.in_file(input::label(path)))?;
-    let out = arguments.out.as_deref().map(|out| output::File::prepare(out, [path])).transpose()?;
+    let out = arguments.out.as_deref().map(output::File::for_prior).transpose()?;
     let (mut matched, mut exact, mut written) = (0, 0, Ok(()));
     let mined = job.run(|options| {
         levin_jit::mine(&machine, &collection, options, |found| {

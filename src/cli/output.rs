@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use levin_jit::{Effort, Ending, Error, Result, Status};
+use levin_jit::{Effort, Ending, Error, Prior, Result, Status};
 use serde_json::{Number, Value, json};
 use tempfile::{Builder, NamedTempFile};
+
+use crate::input;
 
 /// Writes a result to standard output.
 pub fn line(text: impl Display) -> io::Result<()> {
@@ -75,15 +77,15 @@ pub fn with_effort(mut object: Value, effort: &Effort) -> Value {
 pub struct File(PathBuf);
 
 impl File {
-    /// Finds out now whether that can be done, and refuses to replace one of the `inputs`.
-    pub fn prepare<'a>(path: &str, inputs: impl IntoIterator<Item = &'a String>) -> Result<Self> {
+    /// Finds out now whether that can be done. It replaces nothing but a prior.
+    pub fn for_prior(path: &str) -> Result<Self> {
         let file = Self(std::fs::canonicalize(path).unwrap_or(path.into()));
-        if file.0.is_dir()
-            || inputs.into_iter().any(|input| std::fs::canonicalize(input).is_ok_and(|input| input == file.0))
-        {
-            return Err(
-                Error::input("it is an input or a folder, so the result cannot go there").in_file(path)
-            );
+        let is_spare = |text: String| text.is_empty() || Prior::parse(path, &text).is_ok();
+        if path == "-" || file.0.exists() && !(file.0.is_file() && input::read(path).is_ok_and(is_spare)) {
+            return Err(Error::input(
+                "the prior goes to a new file, or replaces another prior, and this is neither",
+            )
+            .in_file(path));
         }
         file.draft().map(drop).map_err(|error| Error::input(error.kind()).in_file(path))?;
         Ok(file)

@@ -234,6 +234,7 @@ impl<'a> Parser<'a> {
             _ => match parse_integer(token) {
                 Some(value) => Expr::Const(self.word.fit(&value)?),
                 None if token.starts_with(char::is_alphabetic) => refuse!("unknown name `{token}`"),
+                None if token == "*" => refuse!("expected a value, but found `*`; a power is `pow(a, b)`"),
                 None => refuse!("expected a value, but found `{token}`"),
             },
         })

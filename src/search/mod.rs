@@ -5,10 +5,12 @@ mod budget;
 mod draw;
 mod endless;
 mod evidence;
+mod expectation;
 mod filter;
 mod fusion;
 mod goal;
 mod grammar;
+mod hit;
 mod holes;
 mod limits;
 mod near;
@@ -39,13 +41,14 @@ use std::num::NonZeroUsize;
 
 pub(crate) use self::draw::{Draw, Drawer};
 pub(crate) use self::evidence::spelled_bits;
+pub(crate) use self::hit::Wanted;
 pub(crate) use self::limits::Limits;
 pub use self::near::NearMiss;
 pub(crate) use self::near::{LAG, exception_bits, tolerance};
 pub use self::options::{
     Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution,
 };
-pub(crate) use self::problem::{Problem, Wanted};
+pub(crate) use self::problem::Problem;
 pub use self::rivals::Rival;
 pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
 pub(crate) use self::shortcuts::{Term, Words, Writer, algebra, recurrence, relation};

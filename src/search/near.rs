@@ -3,7 +3,8 @@
 //! A second search counts wrong rows as a score, so no row is special to its kernels. It runs some
 //! phases behind the first, which keeps it to a small share of the time.
 
-use super::problem::{Problem, Wanted};
+use super::hit::Wanted;
+use super::problem::Problem;
 use super::shortcuts::exact_forms;
 use super::{Options, Words};
 use crate::machine::{Expr, Op};

@@ -83,7 +83,9 @@ impl Options {
 
 /// A function that a search calls now and then, from any of its threads. The default does nothing.
 #[derive(Clone, Default)]
-pub struct Observer(Option<Arc<dyn Fn(Event) + Send + Sync>>);
+pub struct Observer(Option<Arc<Listener>>);
+
+type Listener = dyn Fn(Event) + Send + Sync;
 
 impl Observer {
     /// An observer that calls `function`.

@@ -1,19 +1,19 @@
 //! The definition of the search: which programs solve a task in which phase. All else is a filter.
 
-use std::cell::Cell;
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::budget::Budget;
 use super::evidence::explained_bits;
+use super::expectation::Expectation;
 use super::goal::Goal;
+use super::hit::{Hit, Wanted};
 use super::limits::Limits;
 use super::traits::Traits;
 use super::{MAX_LENGTH, MAX_PHASE, Options, Solution, Words, Writer};
-use crate::backend::{Engine, Integers, Routine, Run, State, Stop, Streams};
+use crate::backend::{Engine, Integers, Routine, Run, State, Stop};
 use crate::error::refuse;
 use crate::machine::{Expr, Machine, Template, Token};
-use crate::prior::{Model, Probability};
+use crate::prior::Model;
 use crate::task::{Cases, Conditions, Steps};
 use crate::{Error, Program, Result};
 
@@ -38,58 +38,6 @@ pub(crate) struct Problem {
     pub(super) tolerance: i128,
 }
 
-/// Which of the solutions in a phase a search is after.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Wanted {
-    /// The likeliest one of the earliest phase.
-    First,
-    LeastKt,
-    /// All that are within so many bits of the likeliest, unless they are pruned.
-    Within(f64),
-    /// The one with the least score, and of those the first.
-    BestScore,
-    /// Every one that is not pruned. The observer is shown each, and none is kept.
-    Each,
-    /// Every one, even if it is the same as another on all cases.
-    Rivals,
-}
-
-/// A program that solves the task.
-#[derive(Debug, Clone)]
-pub(super) struct Hit {
-    pub tokens: Vec<Token>,
-    pub probability: Probability,
-    /// The first phase in which it does.
-    pub phase: u32,
-    /// The most that it takes on any case.
-    pub steps: u64,
-    /// The first case on which it has too few steps in the phase before, or else 0.
-    pub slowest_case: usize,
-    /// The less the better. It is 0 if the task has no score.
-    pub score: i128,
-}
-
-impl Hit {
-    pub fn kt(&self) -> f64 {
-        self.probability.bits() + (self.steps.max(1) as f64).log2()
-    }
-    /// The order of answers: earlier phases first, then likelier programs, then the machine's order.
-    pub fn compare(&self, other: &Self, wanted: Wanted) -> Ordering {
-        let per_step = |hit: &Self| {
-            let mut probability = hit.probability.clone();
-            probability.scale(1, hit.steps.max(1), 0);
-            probability
-        };
-        match wanted {
-            Wanted::First | Wanted::BestScore => (self.score, self.phase).cmp(&(other.score, other.phase)),
-            Wanted::LeastKt => per_step(other).compare(&per_step(self)),
-            _ => Ordering::Equal,
-        }
-        .then_with(|| other.probability.compare(&self.probability))
-        .then_with(|| self.tokens.cmp(&other.tokens))
-    }
-}
-
 /// What the definition says of a program in a phase.
 #[derive(Debug)]
 pub(super) enum Verdict {
@@ -101,124 +49,6 @@ pub(super) enum Verdict {
         case: usize,
         stop: Stop,
     },
-}
-
-/// Compares the output of a run with what a case wants.
-pub(super) struct Expectation<'a, V = u64> {
-    inputs: &'a [V],
-    output: &'a [V],
-    prefix: bool,
-    limits: &'a Limits,
-    matched: bool,
-    /// Whether only the number of values counts. The last one printed is then kept.
-    takes_any: bool,
-    pub last: Option<V>,
-    traffic: Option<&'a Cell<u32>>,
-    sequel: Option<&'a mut Sequel<V>>,
-}
-
-/// What a run prints after the output of its case, where anything is right.
-#[derive(Default)]
-pub(super) struct Sequel<V = u64> {
-    /// A run is over once it has printed this many.
-    pub wanted: usize,
-    /// Beyond what a run has printed, these are left over from other runs.
-    pub values: Vec<V>,
-}
-
-impl<V> Sequel<V> {
-    #[inline]
-    pub fn set(&mut self, place: usize, value: V) {
-        match self.values.get_mut(place) {
-            Some(old) => *old = value,
-            None => self.values.push(value),
-        }
-    }
-}
-
-impl<'a, V: Clone + Default + PartialEq> Expectation<'a, V> {
-    pub fn new(inputs: &'a [V], output: &'a [V], prefix: bool, limits: &'a Limits) -> Self {
-        Self {
-            inputs,
-            output,
-            prefix,
-            limits,
-            matched: false,
-            takes_any: false,
-            last: None,
-            traffic: None,
-            sequel: None,
-        }
-    }
-
-    /// Has `traffic` count the values printed and read.
-    pub fn counting(self, traffic: &'a Cell<u32>) -> Self {
-        Self { traffic: Some(traffic), ..self }
-    }
-
-    pub fn followed_by(self, sequel: &'a mut Sequel<V>) -> Self {
-        Self { sequel: Some(sequel).filter(|sequel| sequel.wanted > 0), ..self }
-    }
-
-    /// Whether a program is right that stopped so. It would finish with `depth` values on the stack.
-    pub fn is_met(&self, stop: Stop, state: &State<V>, depth: usize) -> bool {
-        let ends_with = |depth| match self.output.get(state.printed..) {
-            Some(rest) if self.takes_any => rest.len() == depth,
-            rest => rest == Some(state.stack(depth)),
-        };
-        match stop {
-            _ if self.is_goal() => stop == Stop::Solved,
-            Stop::Solved => ends_with(0),
-            Stop::Finished => ends_with(depth),
-            Stop::Halted(depth) => ends_with(depth.into()),
-            _ => stop == Stop::Refused && self.matched,
-        }
-    }
-
-    /// Whether the host's word is wanted, and no output.
-    fn is_goal(&self) -> bool {
-        self.output.is_empty() && !self.prefix
-    }
-}
-
-impl<'a> Expectation<'a> {
-    /// Of any one value.
-    pub fn any(inputs: &'a [u64], limits: &'a Limits) -> Self {
-        Self { takes_any: true, ..Self::new(inputs, &[0], false, limits) }
-    }
-}
-
-impl<V: Clone + Default + PartialEq> Streams<V> for Expectation<'_, V> {
-    #[inline]
-    fn print(&mut self, earlier: usize, value: V) -> bool {
-        self.traffic.inspect(|traffic| traffic.update(|count| count + 1));
-        if let Some(sequel) = &mut self.sequel {
-            let Some(place) = earlier.checked_sub(self.output.len()) else {
-                return self.output[earlier] == value;
-            };
-            sequel.set(place, value);
-            self.matched = place + 1 == sequel.wanted;
-            return !self.matched;
-        }
-        if self.takes_any {
-            self.last = Some(value);
-            return earlier < self.output.len();
-        }
-        let right = self.output.get(earlier) == Some(&value);
-        self.matched = right && self.prefix && earlier + 1 == self.output.len();
-        right && !self.matched || self.is_goal()
-    }
-
-    fn read(&mut self, earlier: usize) -> V {
-        // Past the end every read is alike, so it no longer tells two states apart.
-        self.traffic
-            .inspect(|traffic| traffic.update(|count| count + u32::from(earlier < self.inputs.len())));
-        self.inputs.get(earlier).cloned().unwrap_or_default()
-    }
-
-    fn cancelled(&mut self) -> bool {
-        self.limits.are_reached()
-    }
 }
 
 impl Problem {
@@ -237,9 +67,18 @@ impl Problem {
         {
             refuse!("a score has one best program, so it takes no template and no count");
         }
-        if let Some(template) = &problem.cases.template
-            && problem.fill(template, &vec![0; template.holes.len()]).is_none()
-        {
+        let filled = problem
+            .cases
+            .template
+            .as_ref()
+            .map(|template| problem.fill(template, &vec![0; template.holes.len()]));
+        if let Some(words) = filled.iter().flatten().find(|words| words.len() > options.max_length) {
+            refuse!(
+                "the template takes {} instructions, which is more than the greatest length",
+                words.len()
+            );
+        }
+        if filled == Some(None) {
             refuse!("`{}` lacks an instruction that the template needs, or has no literals", machine.name());
         }
         Ok(problem)

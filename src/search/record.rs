@@ -3,7 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::goal::Ceiling;
-use super::problem::{Hit, Problem, Wanted};
+use super::hit::{Hit, Wanted};
+use super::problem::Problem;
 use super::{Event, Observer};
 
 pub(super) struct Record<'a> {

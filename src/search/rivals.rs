@@ -3,7 +3,9 @@
 use num_bigint::BigInt;
 use rustc_hash::FxHashSet;
 
-use super::problem::{Expectation, Problem, Wanted};
+use super::expectation::Expectation;
+use super::hit::Wanted;
+use super::problem::Problem;
 use super::{Ending, Limits, Options, Solution, Solver, Swept, schedule};
 use crate::backend::{Run, State};
 use crate::hash::mix;

@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicUsize;
 use std::time::{Duration, Instant};
 
 use super::grammar::Grammar;
+use super::hit::{Hit, Wanted};
 use super::holes::{Aim, Filler};
 use super::limits::Limits;
-use super::problem::{Hit, Problem, Verdict, Wanted};
+use super::problem::{Problem, Verdict};
 use super::record::Record;
 use super::scheduler::{Swept, schedule};
 use super::seen::Seen;
@@ -152,7 +153,12 @@ impl<'a> Solver<'a> {
     }
 
     /// The outcome, once the phases have ended so, after the last that was finished.
-    pub fn report(self, ending: Ending, finished: u32) -> Result<Report> {
+    pub fn report(mut self, ending: Ending, finished: u32) -> Result<Report> {
+        if let Some(shortcuts) =
+            self.shortcuts.as_mut().filter(|_| self.hits.is_empty() && ending != Ending::Found)
+        {
+            shortcuts.take_last_resort();
+        }
         let proposed = self.shortcuts.as_ref().and_then(Shortcuts::best);
         let swept =
             self.hits.first().filter(|swept| proposed.is_none_or(|proposed| swept.score <= proposed.score));
@@ -197,11 +203,13 @@ impl<'a> Solver<'a> {
             return self.fill(phase);
         }
         let before = self.work();
-        let hits = self.sweep(phase, Box::new(chore))?;
-        // The best score so far is not found again, since only a better one can beat it from now on.
-        if self.problem.wanted != Wanted::BestScore || !hits.is_empty() {
-            self.hits = hits;
+        let mut hits = self.sweep(phase, Box::new(chore))?;
+        if self.problem.wanted == Wanted::BestScore {
+            // The best so far need not have been found again.
+            hits.extend(self.hits.drain(..).next());
+            hits.sort_by(|a, b| a.compare(b, Wanted::BestScore));
         }
+        self.hits = hits;
         self.hits.first().inspect(|best| {
             self.record.ceiling.lower_to(best.score - i128::from(self.problem.wanted == Wanted::BestScore))
         });

@@ -4,7 +4,8 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::problem::{Hit, Verdict, Wanted};
+use super::hit::{Hit, Wanted};
+use super::problem::Verdict;
 use super::rank::Rank;
 use super::record::Record;
 use super::scheduler::share_out;

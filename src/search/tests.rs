@@ -5,8 +5,8 @@ use std::cell::Cell;
 use fastrand::Rng;
 
 use super::endless::Cycles;
+use super::expectation::Expectation;
 use super::limits::Limits;
-use super::problem::Expectation;
 use super::solver::Solver;
 use super::{Options, Report, Search};
 use crate::backend::{Run, Sabotage, State, Stop};

@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::endless::Cycles;
+use super::expectation::{Expectation, Sequel};
 use super::grammar::Grammar;
 use super::grammar::Need;
 use super::limits::Limits;
 use super::path::Path;
-use super::problem::{Expectation, Problem, Sequel};
+use super::problem::Problem;
 use super::routines::Routines;
 
 use crate::Result;

@@ -82,7 +82,7 @@ impl Collection {
 fn split(line: &str) -> Result<[&str; 2]> {
     let (name, terms) =
         line.split_at(line.find(|c: char| c == ',' || c.is_whitespace()).unwrap_or(line.len()));
-    if cell::is_number(name) {
+    if name.is_empty() || cell::is_number(name) {
         refuse!("{} has no name before its terms, as in `A000045 ,0,1,1,2,`", quoted(line));
     }
     let terms = terms.trim_start().trim_start_matches(',').trim_end_matches(',');

@@ -101,11 +101,24 @@ impl Cases {
             refuse!("every row has a `?`, so any program would do");
         }
         // A score counts a repeated row twice, and a closure for all rows expects them all.
-        if conditions.score.is_none() && conditions.closures.all.is_none() {
+        if (conditions.score.is_none() || conditions.distinct) && conditions.closures.all.is_none() {
             narrow.sort_unstable();
             narrow.dedup_by(|a, b| (&a.inputs, &a.columns) == (&b.inputs, &b.columns));
         }
         let tabulated = tabulate(&conditions, &narrow, word);
+        let clash = tabulated
+            .iter()
+            .flat_map(|cases| cases.array_windows())
+            .find(|[a, b]| a.inputs == b.inputs && a.output != b.output);
+        if let Some([a, b]) = clash {
+            let inputs: Vec<_> = a.inputs.iter().map(|&bits| word.decode(bits).to_string()).collect();
+            refuse!(
+                "the check wants both {} and {} for the input {}",
+                word.decode(a.output[0]),
+                word.decode(b.output[0]),
+                inputs.join(", ")
+            );
+        }
         let conditions = Some(conditions).filter(|_| tabulated.is_none());
         Ok(Self { narrow: tabulated.unwrap_or(narrow), conditions, ..Self::default() })
     }

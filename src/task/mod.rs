@@ -13,7 +13,7 @@ pub(crate) use self::cases::{Case, Cases};
 pub use self::conditions::Steps;
 use self::conditions::{Closures, Requirements};
 pub(crate) use self::conditions::{Conditions, Score, evaluate};
-pub use self::rows::Miss;
+pub use self::rows::{Marks, Miss};
 use crate::error::refuse;
 use crate::table::default_name;
 use crate::{Error, Result, Table};

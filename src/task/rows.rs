@@ -1,14 +1,25 @@
 //! Running a program on the rows of a task, as they were given.
 
 use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
 
-use super::{Example, Task};
+use super::{Example, Task, evaluate};
 use crate::{Backend, Program, Result, RunOptions, Status};
 
-/// The steps that a program gets on a row that the search did not need it to finish.
-const STEPS_PER_ROW: u64 = 1 << 26;
-/// A near miss is not worth a long wait.
-const STEPS_OF_A_NEAR_MISS: u64 = 1 << 20;
+/// The steps that a program gets on all rows together, and those that each gets even when they are spent.
+const STEPS: u64 = 1 << 28;
+const LEAST_STEPS: u64 = 1 << 16;
+
+/// How a program does on the rows of a task.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Marks {
+    /// The rows that ask anything of it, which one with a `?` does not.
+    pub rows: usize,
+    /// Those on which it has no output or the wrong one, fails the check, or repeats an output that must be distinct.
+    pub misses: Vec<Miss>,
+    /// The score over the other rows, if the task has one.
+    pub score: Option<i128>,
+}
 
 /// A row that a program gets wrong.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,10 +37,10 @@ pub struct Miss {
 }
 
 impl Task {
-    /// What a program gives on each row, in their order. There is nothing where it faults, does not
-    /// halt within 2^26 steps, or prints several values.
+    /// What a program gives on each row, in their order. There is nothing where it faults, prints several
+    /// values, or runs out of steps: the rows share 2^28 of them, and after that get 2^16 each.
     pub fn outputs(&self, program: &Program) -> Vec<Option<BigInt>> {
-        self.examples.iter().map(|example| example.run(program, STEPS_PER_ROW)).collect()
+        self.run(program, STEPS).collect()
     }
 
     /// The number of rows.
@@ -37,69 +48,81 @@ impl Task {
         self.examples.len()
     }
 
-    /// The rows on which a program does not give the output or, if there is a check, fails that.
-    pub fn misses(&self, program: &Program) -> Result<Vec<Miss>> {
+    /// Holds a program to the rows' outputs, or to all of the conditions but closures.
+    pub fn marks(&self, program: &Program) -> Result<Marks> {
         let word = program.machine().word();
         let conditions = self.requirements.compile(&self.column_names(), word)?;
-        let is_right = |example: &Example, computed: &BigInt| match &conditions {
-            Some(conditions) => example.columns(conditions).is_none_or(|columns| {
-                let columns: Option<Vec<_>> = columns.iter().map(|value| word.encode(value)).collect();
-                columns
-                    .zip(word.encode(computed))
-                    .is_some_and(|(columns, out)| conditions.passes(word, &columns, out))
-            }),
-            None => example.accepts(computed),
-        };
-        Ok(self.wrong_rows(program, STEPS_PER_ROW, is_right).collect())
+        let (mut marks, mut owners) = (Marks::default(), FxHashMap::default());
+        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, STEPS)) {
+            let is_right = match &conditions {
+                None => example.output.first().map(|output| computed.as_ref() == Some(output)),
+                Some(conditions) => example.columns(conditions).map(|columns| {
+                    let columns: Option<Vec<_>> = columns.iter().map(|value| word.encode(value)).collect();
+                    let Some((columns, out)) =
+                        columns.zip(computed.as_ref().and_then(|out| word.encode(out)))
+                    else {
+                        return false;
+                    };
+                    let term =
+                        conditions.score.as_ref().map(|score| evaluate(&score.term, word, &columns, out));
+                    let is_right = conditions.passes(word, &columns, out)
+                        && (!conditions.distinct
+                            || **owners.entry(out).or_insert(&example.inputs) == example.inputs)
+                        && term != Some(None);
+                    term.flatten()
+                        .filter(|_| is_right)
+                        .inspect(|&term| *marks.score.get_or_insert(0) += word.decode(term));
+                    is_right
+                }),
+            };
+            marks.rows += usize::from(is_right.is_some());
+            marks.misses.extend((is_right == Some(false)).then(|| example.miss(row, computed)));
+        }
+        Ok(marks)
     }
 
     /// The rows whose outputs a program does not give, unless they have more than so many different inputs.
     pub(crate) fn few_misses(&self, program: &Program, most: usize) -> Option<Vec<Miss>> {
         let (mut misses, mut different) = (Vec::<Miss>::new(), 0);
-        for miss in self
-            .wrong_rows(program, STEPS_OF_A_NEAR_MISS, Example::accepts)
-            .filter(|miss| miss.given.is_some())
+        // A near miss is not worth a long wait.
+        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, STEPS >> 6))
         {
-            different += usize::from(misses.iter().all(|earlier| earlier.inputs != miss.inputs));
-            misses.push(Some(miss).filter(|_| different <= most)?);
+            if example.output.first().is_some_and(|output| computed.as_ref() != Some(output)) {
+                different += usize::from(misses.iter().all(|earlier| earlier.inputs != example.inputs));
+                misses.push((different <= most).then(|| example.miss(row, computed))?);
+            }
         }
         Some(misses)
     }
 
-    fn wrong_rows(
-        &self,
-        program: &Program,
-        steps: u64,
-        is_right: impl Fn(&Example, &BigInt) -> bool,
-    ) -> impl Iterator<Item = Miss> {
-        self.examples.iter().enumerate().filter_map(move |(row, example)| {
-            let (computed, given) = (example.run(program, steps), example.output.first().cloned());
-            let is_wrong = computed.as_ref().is_none_or(|computed| !is_right(example, computed));
-            is_wrong.then(|| Miss {
-                row,
-                line: example.line,
-                inputs: example.inputs.clone(),
-                given,
-                computed,
-            })
+    fn run(&self, program: &Program, mut steps: u64) -> impl Iterator<Item = Option<BigInt>> {
+        self.examples.iter().map(move |example| {
+            let options = RunOptions {
+                backend: Backend::Interpreter,
+                max_steps: steps.max(LEAST_STEPS),
+                ..RunOptions::default()
+            };
+            let mut outcomes = [Program::run, Program::run_big]
+                .into_iter()
+                .filter_map(|run| run(program, &example.inputs, &options).ok());
+            let outcome = outcomes.find(|outcome| outcome.status != Status::Fault)?;
+            steps = steps.saturating_sub(outcome.steps);
+            <[_; 1]>::try_from(outcome.output)
+                .ok()
+                .filter(|_| outcome.status == Status::Halted)
+                .map(|[value]| value)
         })
     }
 }
 
 impl Example {
-    fn accepts(&self, computed: &BigInt) -> bool {
-        self.output.first().is_none_or(|output| output == computed)
-    }
-
-    fn run(&self, program: &Program, max_steps: u64) -> Option<BigInt> {
-        let options = RunOptions { backend: Backend::Interpreter, max_steps, ..RunOptions::default() };
-        let mut outcomes = [Program::run, Program::run_big]
-            .into_iter()
-            .filter_map(|run| run(program, &self.inputs, &options).ok());
-        let outcome = outcomes.find(|outcome| outcome.status != Status::Fault)?;
-        <[_; 1]>::try_from(outcome.output)
-            .ok()
-            .filter(|_| outcome.status == Status::Halted)
-            .map(|[value]| value)
+    fn miss(&self, row: usize, computed: Option<BigInt>) -> Miss {
+        Miss {
+            row,
+            line: self.line,
+            inputs: self.inputs.clone(),
+            given: self.output.first().cloned(),
+            computed,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What `levin solve` tells a script.
 
-use levin_jit::{BigInt, Ending, Miss, NearMiss, Rival, Solution};
+use levin_jit::{BigInt, Ending, Marks, Miss, NearMiss, Rival, Solution};
 use serde_json::{Value, json};
 
 use super::Answer;
@@ -47,18 +47,18 @@ fn of_one(Answer { question, names, report, code, outputs, tested }: &Answer) ->
             (inputs.iter().map(number).collect(), outputs.iter().map(number).collect());
         json!({ "program": program.to_string(), "readable": program.readable(names), "bits": bits, "inputs": inputs, "outputs": outputs })
     };
+    let test = |Marks { rows, misses, score }: &Marks| {
+        let mut object = with_misses(json!({ "rows": rows, "right": rows - misses.len() }), misses);
+        score.iter().for_each(|score| object["score"] = number(score));
+        object
+    };
     let optional = [
         ("code", code.clone().map(Value::from)),
         ("score", solution.and_then(|solution| solution.score).map(number)),
         ("outputs", outputs.as_ref().map(values)),
         ("near_miss", report.near_miss.as_ref().map(near_miss)),
         ("rivals", (!report.rivals.is_empty()).then(|| report.rivals.iter().map(rival).collect())),
-        (
-            "test",
-            tested.as_ref().map(|(rows, misses)| {
-                with_misses(json!({ "rows": rows, "right": rows - misses.len() }), misses)
-            }),
-        ),
+        ("test", tested.as_ref().map(test)),
     ];
     for (key, value) in optional {
         value.into_iter().for_each(|value| object[key] = value);

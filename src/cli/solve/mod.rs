@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use clap::{ArgGroup, Args};
 use levin_jit::{
-    BigInt, Ending, Error, Event, Machine, Miss, Observer, Options, Report, Result, Search, Solution, Table,
+    BigInt, Ending, Error, Event, Machine, Marks, Observer, Options, Report, Result, Search, Solution, Table,
     Task,
 };
 
@@ -103,14 +103,20 @@ struct Answer<'a> {
     code: Option<String>,
     /// What the solution gives on each row, unless the table says it all.
     outputs: Option<Vec<Option<BigInt>>>,
-    /// The number of held-back rows, and those that the solution gets wrong.
-    tested: Option<(usize, Vec<Miss>)>,
+    /// How it does on the held-back rows.
+    tested: Option<Marks>,
 }
 
 pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Failure> {
     let mut job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
     let questions = arguments.questions()?;
+    if questions.len() > 1 && arguments.emit.is_some() && !json {
+        return Err(Error::input(
+            "each target's function is called `f`, so emit one target at a time, or add --json",
+        )
+        .into());
+    }
     job.options.observer = improvements(!json && arguments.emit.is_none());
     job.options.count = arguments.count;
     let mut answers = Vec::new();
@@ -146,7 +152,7 @@ impl Question {
     fn answer(&self, machine: &Machine, arguments: &Arguments, options: Options) -> Result<Answer<'_>> {
         let (report, names) = (Search::new(machine, &self.task, options)?.run()?, self.task.input_names());
         let program = report.solution.as_ref().map(|solution| &solution.program);
-        let test = |(program, task): (_, &Task)| Ok((task.rows(), task.misses(program)?));
+        let test = |(program, task): (_, &Task)| task.marks(program);
         Ok(Answer {
             question: self,
             code: program
@@ -178,6 +184,13 @@ impl Arguments {
             input::table(path)?,
             self.test.as_deref().map(|path| Ok((input::table(path)?, path))).transpose()?,
         );
+        // Without a header, the held-back columns go by their places.
+        let held_back = held_back.map(|(other, path): (Table, _)| {
+            let is_unnamed = other.columns.len() == table.columns.len()
+                && other.columns[0] == "x"
+                && !table.columns.contains(&other.columns[0]);
+            (if is_unnamed { Table { columns: table.columns.clone(), ..other } } else { other }, path)
+        });
         let last = table.columns.last().filter(|_| self.target.is_empty() && !self.has_conditions());
         let targets: Vec<_> = self.target.iter().chain(last).collect();
         if let Some(target) = self.inputs.iter().find(|name| targets.contains(name)) {
@@ -189,7 +202,7 @@ impl Arguments {
         let inputs = if self.inputs.is_empty() { &others } else { &self.inputs };
         // Under a condition, the targets are only columns that it may read.
         let targets = if self.has_conditions() {
-            vec![targets.first().copied()]
+            vec![targets.first().copied().filter(|_| targets.len() == 1)]
         } else {
             targets.into_iter().map(Some).collect()
         };

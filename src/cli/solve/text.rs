@@ -3,7 +3,7 @@
 use std::io;
 
 use indicatif::HumanCount;
-use levin_jit::{BigInt, Ending, MAX_LENGTH, MAX_PHASE, Miss, NearMiss, Options, Rival, Solution};
+use levin_jit::{BigInt, Ending, MAX_LENGTH, MAX_PHASE, Marks, Miss, NearMiss, Options, Rival, Solution};
 
 use super::{Answer, Arguments};
 use crate::output::{self, counted, list};
@@ -76,13 +76,22 @@ fn summary(solution: &Solution, answer: &Answer, arguments: &Arguments) -> Strin
     {
         lines.push(format!("line {line}   ? is {}", value(outputs[place].as_ref())));
     }
-    if let Some((rows, misses)) = &answer.tested {
-        lines.push(format!(
-            "test     right on {} of {}",
-            rows - misses.len(),
-            counted(*rows as u64, "held-back row")
-        ));
+    if let Some(Marks { rows, misses, score }) = &answer.tested {
+        let (right, rows) = (rows - misses.len(), counted(*rows as u64, "held-back row"));
+        lines.push(score.map_or(format!("test     right on {right} of {rows}"), |score| {
+            format!("test     score {score} on {right} of {rows}")
+        }));
         lines.extend(misses.iter().take(LISTED).map(|wrong| format!("         {}", miss(wrong, names))));
+    }
+    let readable = program.readable(names);
+    if arguments.has_conditions()
+        && arguments.target.is_empty()
+        && names.len() > 1
+        && names.contains(&readable)
+    {
+        lines.push(format!(
+            "note     if a program is not meant to read `{readable}`, add --target {readable}"
+        ));
     }
     lines.join("\n")
 }
@@ -122,7 +131,7 @@ fn assignment(names: &[String], values: &[BigInt]) -> String {
 }
 
 fn value(output: Option<&BigInt>) -> String {
-    output.map_or("nothing".into(), ToString::to_string)
+    output.map_or("no result (a fault, or too many steps)".into(), ToString::to_string)
 }
 
 fn indented(text: &str) -> String {
@@ -135,7 +144,7 @@ fn shortfall(Answer { report, question, .. }: &Answer, options: &Options, argume
         let how_far = if report.ending == Ending::Exhausted {
             "all there are"
         } else {
-            "a longer --time, or ranges such as ?[1..255], may find some"
+            "wider limits, or ranges such as ?[1..255], may find some"
         };
         return format!(
             "No constants fit the template. The search tried {}: {how_far}.",

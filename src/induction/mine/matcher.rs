@@ -15,7 +15,7 @@ use crate::induction::relation::integer_bits;
 use crate::induction::speller::Speller;
 use crate::machine::Op;
 use crate::search::{Limits, Words, Writer, spelled_bits};
-use crate::{Collection, Machine, Program};
+use crate::{Collection, Machine, Options, Program};
 
 /// A program must be so many bits shorter than the terms, for a match to be no luck.
 const MARGIN: f64 = 10.0;
@@ -26,6 +26,7 @@ pub(super) struct Matcher {
     pub machine: Arc<Machine>,
     pub collection: Collection,
     pub limits: Limits,
+    max_length: usize,
     is_matched: Vec<AtomicBool>,
     matches: Sender<Match>,
 }
@@ -71,12 +72,18 @@ impl Map {
 }
 
 impl Matcher {
-    pub fn new(machine: &Machine, collection: &Collection, limits: Limits, matches: Sender<Match>) -> Self {
+    pub fn new(
+        machine: &Machine,
+        collection: &Collection,
+        options: &Options,
+        matches: Sender<Match>,
+    ) -> Self {
         let is_matched = (0..collection.count()).map(|_| false.into()).collect();
         Self {
             machine: Arc::new(machine.clone()),
             collection: collection.clone(),
-            limits,
+            limits: Limits::new(options),
+            max_length: options.max_length,
             is_matched,
             matches,
         }
@@ -152,8 +159,9 @@ impl Matcher {
             && spelled_bits(&terms) >= bits + MARGIN;
         let writer = Writer(&self.machine);
         let sum = writer.sum([(map.scale.clone(), Some(suspect.words.clone())), (map.shift.clone(), None)]);
-        let Some(words) =
-            sum.and_then(|sum| writer.scaled(Op::Div, sum, &map.divisor)).filter(|_| is_paid_for)
+        let Some(words) = sum
+            .and_then(|sum| writer.scaled(Op::Div, sum, &map.divisor))
+            .filter(|words| is_paid_for && words.len() <= self.max_length)
         else {
             return false;
         };

@@ -13,7 +13,7 @@ use self::solved::Solving;
 use super::Effort;
 use crate::error::refuse;
 use crate::prior::{Learner, Model};
-use crate::search::{Limits, Problem, Solver, Swept, Wanted, on_deep_stack, schedule, share_out};
+use crate::search::{Problem, Solver, Swept, Wanted, on_deep_stack, schedule, share_out};
 use crate::task::Cases;
 use crate::{
     Adaptation, Collection, Ending, Event, Machine, Observer, Options, Prior, Program, Progress, Result,
@@ -79,7 +79,7 @@ pub fn mine(
         );
     }
     let (sender, matches) = mpsc::channel();
-    let matcher = Arc::new(Matcher::new(&machine.for_inputs(1), collection, Limits::new(options), sender));
+    let matcher = Arc::new(Matcher::new(&machine.for_inputs(1), collection, options, sender));
     let watcher = Arc::downgrade(&matcher);
     thread::scope(|scope| {
         // The channel closes when the search lets go of the matcher.

@@ -128,14 +128,14 @@ impl<'a> Magic<'a> {
     /// The answer that there always is: a test for each case.
     pub fn spelled_out(&self) -> Option<Words> {
         let (writer, word) = (Writer(&self.problem.machine), self.problem.machine.word());
+        // Over half of the word, a difference might not fit it.
+        let base = if self.width < word.bits() { word.decode(self.least) } else { 0 };
         let term = |(case, &key): (&Case, &u64)| {
             let is_it = writer.binary(Op::Eq, self.key.clone(), writer.word(key)?)?;
-            Some(((word.decode(case.output[0]) - word.decode(self.least)).into(), Some(is_it)))
+            Some(((word.decode(case.output[0]) - base).into(), Some(is_it)))
         };
         let terms = self.problem.cases.narrow.iter().zip(&self.keys).map(term).collect::<Option<Vec<_>>>()?;
-        writer
-            .sum(terms.into_iter().chain([(word.decode(self.least).into(), None)]))
-            .filter(|_| self.problem.goal.is_none())
+        writer.sum(terms.into_iter().chain([(base.into(), None)])).filter(|_| self.problem.goal.is_none())
     }
 
     fn write(&self, template: &Template, values: &[u64], indexes: bool) -> Option<Words> {

@@ -29,8 +29,9 @@ use self::referee::Referee;
 use self::sample::MAX_ROWS;
 
 pub(crate) use self::writer::{Term, Words, Writer};
+use super::hit::{Hit, Wanted};
 use super::limits::Limits;
-use super::problem::{Hit, Problem, Wanted};
+use super::problem::Problem;
 
 use super::record::Record;
 use crate::Result;
@@ -119,16 +120,20 @@ impl<'a> Shortcuts<'a> {
                 self.search = None;
             }
         }
-        // The last resort is too long to be worth reading, so it comes only after a fair try.
-        if let Some(magic) = self.magic.as_ref().filter(|_| {
-            self.referee.best().is_none() && (pace >= LAST_RESORT || self.limits.ending().is_some())
-        }) {
-            self.referee.propose(magic.spelled_out());
+        if pace >= LAST_RESORT {
+            self.take_last_resort();
         }
         if self.referee.take_improved() {
             self.found_at = pace;
         }
         self.referee.take_error()
+    }
+
+    /// Spells a whole domain out, if there is nothing better. That is too long to be worth reading.
+    pub fn take_last_resort(&mut self) {
+        if let Some(magic) = self.magic.as_ref().filter(|_| self.referee.best().is_none()) {
+            self.referee.propose(magic.spelled_out());
+        }
     }
 
     /// Whether there is a proposal, and enough phases have passed without a better one. A large one

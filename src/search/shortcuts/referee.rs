@@ -6,8 +6,9 @@ use super::writer::{Words, Writer};
 use crate::backend::Engine;
 use crate::machine::Shape;
 use crate::prior::BIT;
+use crate::search::hit::{Hit, Wanted};
 use crate::search::limits::Limits;
-use crate::search::problem::{Hit, Problem, Verdict, Wanted};
+use crate::search::problem::{Problem, Verdict};
 use crate::search::record::Record;
 use crate::{Error, Result};
 

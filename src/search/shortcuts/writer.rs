@@ -176,8 +176,11 @@ impl Writer<'_> {
         let mut terms = terms.into_iter();
         let Some((coefficient, value)) = terms.next() else { return self.word(0) };
         terms.try_fold(term(&coefficient, value)?, |sum, (coefficient, value)| {
-            let op = if coefficient.is_negative() { Op::Sub } else { Op::Add };
-            Some([sum, term(&coefficient.abs(), value)?, vec![self.operator(op)?]].concat())
+            // The lowest word has no opposite.
+            let is_subtracted = coefficient.is_negative() && coefficient != i64::MIN.into();
+            let (op, coefficient) =
+                if is_subtracted { (Op::Sub, -coefficient) } else { (Op::Add, coefficient) };
+            Some([sum, term(&coefficient, value)?, vec![self.operator(op)?]].concat())
         })
     }
 
