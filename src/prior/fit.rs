@@ -20,7 +20,8 @@ impl Prior {
         programs.into_iter().for_each(|program| corpus.add(program));
         let (columns, overall): (_, Vec<_>) =
             (&corpus.columns, corpus.totals().iter().map(|count| count + 1.0).collect());
-        let mut weights = Weights::empty(machine, corpus.names.clone());
+        // It names no machine, so that it also serves copies of this one.
+        let mut weights = Weights { machine: None, ..Weights::empty(machine, corpus.names.clone()) };
         // Loops within or after loops are slow to try, so they get only what the corpus gives them.
         let opens = |token| machine.effect(token, false).opens();
         let unseen =

@@ -1,7 +1,7 @@
 //! Translating code with loops, faults, a tape and an exact step counter.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Type, Value, types};
+use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, MemFlagsData, Type, Value, types};
 use cranelift_frontend::Variable;
 use levin_jit_runtime::{Context, Exit};
 use rustc_hash::FxHashMap;
@@ -247,6 +247,12 @@ impl Translator<'_, '_> {
     fn close(&mut self, test: Test) {
         let (body, after, first) = self.loops.pop().expect("jumps are paired");
         let fuel = self.settle();
+        // With a jump back, Cranelift would hoist the body of a mere `if` out of it.
+        if matches!(test, Test::Register(reg) if self.is_zero(reg)) {
+            self.builder.function.ins().jump(after, &[]);
+            self.builder.function.seal_block(body);
+            return self.enter(after);
+        }
         // A loop that only walks along the tape is soon at its end, and needs no test of the fuel.
         let insts = &self.insts[first + 1..self.pc];
         let mut moves = insts.iter().filter(|inst| matches!(inst, Inst::Move { .. } | Inst::Open { .. }));
@@ -259,6 +265,16 @@ impl Translator<'_, '_> {
         self.builder.function.ins().brif(holds, body, &[], after, &[]);
         self.builder.function.seal_block(body);
         self.enter(after);
+    }
+
+    /// Whether a temporary was set to the constant zero.
+    fn is_zero(&self, reg: Reg) -> bool {
+        let graph = &self.builder.function.func.dfg;
+        let definition =
+            self.registers.temporaries.get(&reg).and_then(|&value| graph.value_def(value).inst());
+        definition.is_some_and(
+            |inst| matches!(graph.insts[inst], InstructionData::UnaryImm { imm, .. } if imm.bits() == 0),
+        )
     }
 
     fn refuel(&mut self, fuel: Value) {

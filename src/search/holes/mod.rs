@@ -120,10 +120,16 @@ impl Filler {
         for mut values in job.rows(word) {
             let registers = &mut start.registers[slot(0).into()..][..=holes];
             registers[..holes].copy_from_slice(&values);
-            registers[holes] = job.passes;
+            registers[holes] = job.passes.div_ceil(self.sieve.group);
             survivors.0.clear();
             engine.run(routine, start, state, u64::MAX, &mut survivors)?;
-            for &survivor in survivors.0.iter().take_while(|_| limits.ending().is_none()) {
+            let first = values[job.inner];
+            let members = survivors
+                .0
+                .iter()
+                .flat_map(|group| (0..self.sieve.group).map(|place| group.wrapping_add(place) & word.mask()));
+            let members = members.filter(|member| member.wrapping_sub(first) & word.mask() < job.passes);
+            for survivor in members.take_while(|_| limits.ending().is_none()) {
                 values[job.inner] = survivor;
                 if self.sieve.passes(&values, usize::MAX)
                     && let Some(accepted) = accept(&values)?

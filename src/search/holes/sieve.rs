@@ -16,6 +16,9 @@ const SAMPLES: u64 = 1024;
 /// The most cases in the loop, and the most before its first branch.
 const MAX_CASES: usize = 24;
 const MAX_FUSED: usize = 8;
+/// A case of no more nodes than this is tried on several values at once, which saves most of the loop's own work.
+const SMALL: usize = 24;
+const GROUP: u64 = 4;
 /// Holds zero, for a "loop" that makes one pass at most.
 const ZERO: Reg = REGISTERS as Reg - 1;
 
@@ -66,12 +69,14 @@ pub(super) struct Sieve {
     has_classes: bool,
     /// The cases before the loop's first branch.
     fused: usize,
+    /// The values that one pass of the loop tries.
+    pub group: u64,
 }
 
 impl Sieve {
     pub fn new(template: Template, aim: Aim, word: Word) -> Self {
         let has_classes = aim.rows.iter().any(|row| row.class != aim.rows[0].class);
-        let mut sieve = Self { template, word, aim, has_classes, fused: 1 };
+        let mut sieve = Self { template, word, aim, has_classes, fused: 1, group: 1 };
         let sample = |number: u64| {
             let holes = (0..).zip(&sieve.template.holes);
             let typical = holes.map(|(place, hole)| {
@@ -89,6 +94,11 @@ impl Sieve {
             samples.len() * SELECTIVE <= SAMPLES as usize
         };
         sieve.fused = (1..MAX_FUSED).find(is_selective).unwrap_or(MAX_FUSED);
+        let mut graph = Graph::new(word);
+        let holes: Vec<_> =
+            (0..sieve.template.holes.len()).map(|hole| graph.intern(Node::Register(slot(hole)))).collect();
+        sieve.miss(&mut graph, &sieve.aim.rows[0], &holes, &mut Vec::new());
+        sieve.group = if graph.len() <= SMALL && !has_classes { GROUP } else { 1 };
         sieve
     }
 
@@ -103,16 +113,23 @@ impl Sieve {
         })
     }
 
-    /// Prints each value of one hole that may pass. The stack holds the values of the holes, and then
-    /// how many of that one's to try. Like a kernel, it ignores faults.
+    /// Prints the first value of each group, of one hole's, that may pass. The stack holds the values of the
+    /// holes, and then the number of groups. Like a kernel, it ignores faults.
     pub fn code(&self, inner: usize) -> Code {
         let (mut graph, mut emitter, count) =
             (Graph::new(self.word), Emitter::default(), self.template.holes.len());
-        let mut holes: Vec<_> = (0..count).map(|hole| graph.intern(Node::Register(slot(hole)))).collect();
+        let holes: Vec<_> = (0..count).map(|hole| graph.intern(Node::Register(slot(hole)))).collect();
         // The pass counts from 1.
         let (pass, before) =
-            (graph.intern(Node::Register(index(0))), graph.immediate(Op::Sub, holes[inner], 1));
-        holes[inner] = graph.binary(Op::Add, before, pass);
+            (graph.intern(Node::Register(index(0))), graph.immediate(Op::Sub, holes[inner], self.group));
+        let ahead = graph.immediate(Op::Mul, pass, self.group);
+        let first = graph.binary(Op::Add, before, ahead);
+        let member = |place| {
+            let mut holes = holes.clone();
+            holes[inner] = graph.immediate(Op::Add, first, place);
+            (holes, Vec::new(), graph.constant(0))
+        };
+        let mut members: Vec<_> = (0..self.group).map(member).collect();
         let mut open = Vec::new();
         let mut enter = |emitter: &mut Emitter, test, closer| {
             emitter.code.push(Inst::Open { test, after: 0, steps: 0 }, open.len() as u32);
@@ -121,21 +138,23 @@ impl Sieve {
         emitter.code.push(Inst::Copy { to: index(0) + 1, from: slot(count) }, 0);
         emitter.code.push(Inst::Const { to: ZERO, value: 0 }, 0);
         enter(&mut emitter, Test::Count(index(0)), Test::Count(index(0)));
-        let mut outputs = Vec::new();
         for stage in self.aim.rows[..self.aim.rows.len().min(MAX_CASES)].chunks(self.fused) {
-            let mut misses = graph.constant(0);
+            // One more case must still fit the registers.
             for row in stage {
-                // One more case must still fit the registers.
-                if graph.len() < REGISTERS / 2 {
-                    let miss = self.miss(&mut graph, row, &holes, &mut outputs);
-                    misses = graph.binary(Op::Or, misses, miss);
+                for (holes, outputs, misses) in
+                    members.iter_mut().take(if graph.len() < REGISTERS / 2 { usize::MAX } else { 0 })
+                {
+                    let miss = self.miss(&mut graph, row, holes, outputs);
+                    *misses = graph.binary(Op::Or, *misses, miss);
                 }
             }
-            let passes = graph.immediate(Op::Eq, misses, 0);
+            // A product that wraps to zero only lets a group through in vain.
+            let product = members.iter().map(|member| member.2).reduce(|a, b| graph.binary(Op::Mul, a, b));
+            let passes = graph.immediate(Op::Eq, product.expect("a group has a member"), 0);
             let passes = emitter.value(&graph, passes);
             enter(&mut emitter, Test::Register(passes), Test::Register(ZERO));
         }
-        let value = emitter.value(&graph, holes[inner]);
+        let value = emitter.value(&graph, first);
         let (mut code, depth) = (emitter.code, open.len() as u32);
         code.push(Inst::Print { value }, depth);
         for ((body, test), position) in open.into_iter().rev().zip(depth + 1..) {
