@@ -22,6 +22,7 @@ mod hash;
 mod induction;
 mod ir;
 mod machine;
+mod names;
 mod prior;
 mod search;
 mod stored;

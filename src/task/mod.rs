@@ -128,6 +128,31 @@ impl Task {
         })
     }
 
+    /// A task for each target, with its name. No `targets` means the last column, and no `inputs` all
+    /// the others. If a condition is to be added there is one task, whose targets it may only read.
+    pub fn for_targets(
+        table: &Table,
+        inputs: &[String],
+        targets: &[String],
+        has_conditions: bool,
+    ) -> Result<Vec<(Option<String>, Self)>> {
+        let last = table.columns.last().filter(|_| targets.is_empty() && !has_conditions);
+        let targets: Vec<_> = targets.iter().chain(last).collect();
+        targets.iter().try_for_each(|target| table.column(target).map(drop))?;
+        if let Some(target) = inputs.iter().find(|name| targets.contains(name)) {
+            refuse!("`{target}` is a target, so it cannot be an input; name another target");
+        }
+        let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
+        let inputs = if inputs.is_empty() { &others } else { inputs };
+        let task = |target: Option<&String>| {
+            Ok((target.cloned(), Self::from_table(table, inputs, target.map(String::as_str))?))
+        };
+        match targets[..] {
+            [] | [_, _, ..] if has_conditions => Ok(vec![task(None)?]),
+            _ => targets.into_iter().map(Some).map(task).collect(),
+        }
+    }
+
     /// On each list of inputs, get a call of the machine's [`Host`](crate::Host) to reply
     /// [`solved`](crate::Reply::solved). The output does not matter.
     pub fn goal(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<BigInt>>>) -> Self {

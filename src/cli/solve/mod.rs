@@ -191,51 +191,34 @@ impl Arguments {
                 && !table.columns.contains(&other.columns[0]);
             (if is_unnamed { Table { columns: table.columns.clone(), ..other } } else { other }, path)
         });
-        let last = table.columns.last().filter(|_| self.target.is_empty() && !self.has_conditions());
-        let targets: Vec<_> = self.target.iter().chain(last).collect();
-        if let Some(target) = self.inputs.iter().find(|name| targets.contains(name)) {
-            return Err(Error::input(format!(
-                "`{target}` is a target, so it cannot be an input; --target names another"
-            )));
-        }
-        let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
-        let inputs = if self.inputs.is_empty() { &others } else { &self.inputs };
-        // Under a condition, the targets are only columns that it may read.
-        let targets = if self.has_conditions() {
-            vec![targets.first().copied().filter(|_| targets.len() == 1)]
-        } else {
-            targets.into_iter().map(Some).collect()
-        };
-        let question = |target: Option<&String>| {
-            let task = |table, path| {
-                self.task(table, inputs, target).map_err(|error| error.in_file(input::label(path)))
-            };
-            let column = table.columns.iter().position(|name| Some(name) == target);
+        let locate = |path| move |error: Error| error.in_file(input::label(path));
+        let question = |(target, task): (Option<String>, Task)| {
+            let held_back = held_back.as_ref().map(|(table, path)| {
+                Task::from_table(table, &task.input_names(), target.as_deref()).map_err(locate(path))
+            });
+            let column = table.columns.iter().position(|name| Some(name) == target.as_ref());
             let rows = table
                 .rows
                 .iter()
                 .enumerate()
                 .filter(|(_, row)| column.is_some_and(|column| row.cells[column].is_none()));
             Ok(Question {
-                target: target.cloned(),
-                task: task(&table, path)?.named(input::label(path)),
-                held_back: held_back.as_ref().map(|(table, path)| task(table, path)).transpose()?,
+                task: self.with_conditions(task).named(input::label(path)),
+                held_back: held_back.transpose()?.map(|task| self.with_conditions(task)),
                 open_rows: rows.map(|(place, row)| (place, row.line)).collect(),
+                target,
             })
         };
-        if let Some(unknown) = self.target.iter().find(|name| !table.columns.contains(name)) {
-            question(Some(unknown))?;
-        }
-        targets.into_iter().map(question).collect()
+        let tasks = Task::for_targets(&table, &self.inputs, &self.target, self.has_conditions());
+        tasks.map_err(locate(path))?.into_iter().map(question).collect()
     }
 
-    fn task(&self, table: &Table, inputs: &[String], target: Option<&String>) -> Result<Task> {
-        let task =
-            self.check.iter().fold(Task::from_table(table, inputs, target.map(String::as_str))?, Task::check);
+    fn with_conditions(&self, task: Task) -> Task {
+        let task = self.check.iter().fold(task, Task::check);
         let task = self.minimize.iter().fold(self.maximize.iter().fold(task, Task::maximize), Task::minimize);
         let task =
             self.template.iter().fold(if self.distinct { task.distinct() } else { task }, Task::template);
-        Ok(if self.whole_domain { task.whole_domain() } else { task })
+        if self.whole_domain { task.whole_domain() } else { task }
     }
 }
 
