@@ -1,6 +1,7 @@
 //! The one error type of the library.
 
 use std::fmt::{self, Display};
+use std::io;
 
 /// The result of anything that can refuse its input.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -14,6 +15,16 @@ pub enum Error {
         /// Where the mistake is, as far as it is known.
         place: Place,
         /// What is wrong there.
+        cause: String,
+    },
+    /// A file could not be read or written.
+    #[error("{path}: {cause}")]
+    File {
+        /// The file, as the caller named it.
+        path: String,
+        /// The kind of failure.
+        kind: io::ErrorKind,
+        /// What the system said.
         cause: String,
     },
     /// The JIT and the interpreter disagreed, which is a bug. The text reproduces it.
@@ -34,6 +45,10 @@ impl Error {
     /// An input error whose place is not known yet.
     pub fn input(cause: impl Display) -> Self {
         Self::Input { place: Place::default(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn file(path: impl Display, error: &io::Error) -> Self {
+        Self::File { path: path.to_string(), kind: error.kind(), cause: error.to_string() }
     }
 
     /// Names the line, unless one is named already.

@@ -18,6 +18,7 @@ mod backend;
 mod cancel;
 mod error;
 mod export;
+pub mod files;
 mod hash;
 mod induction;
 mod ir;

@@ -1,25 +1,13 @@
-//! Reading what the user names: files, machines, priors and numbers.
+//! Reading what the user names, where `-` is standard input.
 
-use std::io;
-use std::path::Path;
+use std::io::stdin;
 
-use levin_jit::{BigInt, Error, Machine, Prior, Result, Table, parse_integer};
+use levin_jit::{BigInt, Collection, Machine, Prior, Result, Table, files, parse_integer};
 
-/// The text of a file, or of standard input for `-`. It is UTF-8, or UTF-16 with a
-/// byte-order mark. Any other byte becomes U+FFFD, which
-/// is harmless in a comment or a column's name and an error anywhere else.
+const STANDARD_INPUT: &str = "standard input";
+
 pub fn read(path: &str) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&bytes(path)?).0.into_owned())
-}
-
-pub fn bytes(path: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = match path {
-        "-" => io::Read::read_to_end(&mut io::stdin(), &mut bytes).map(drop),
-        _ => std::fs::read(path).map(|contents| bytes = contents),
-    };
-    read.map_err(|error| Error::input(error).in_file(label(path)))?;
-    Ok(bytes)
+    if path == "-" { files::read_from(STANDARD_INPUT, stdin()) } else { files::read(path) }
 }
 
 /// An argument that is the text itself, or `-` for standard input.
@@ -29,31 +17,23 @@ pub fn text(argument: &str) -> Result<String> {
 
 /// What errors call a file.
 pub fn label(path: &str) -> &str {
-    if path == "-" { "standard input" } else { path }
+    if path == "-" { STANDARD_INPUT } else { path }
 }
 
 pub fn table(path: &str) -> Result<Table> {
     Table::parse(&read(path)?).map_err(|error| error.in_file(label(path)))
 }
 
-/// A built-in machine, or else a machine file.
+pub fn collection(path: &str) -> Result<Collection> {
+    if path == "-" { Collection::read_from(STANDARD_INPUT, stdin()) } else { Collection::open(path) }
+}
+
 pub fn machine(name: &str) -> Result<Machine> {
-    match Machine::built_in(name) {
-        Err(_) if is_path(name) => Machine::parse(label(name), &read(name)?),
-        built_in => built_in,
-    }
+    if name == "-" { Machine::parse(STANDARD_INPUT, &read(name)?) } else { Machine::open(name) }
 }
 
-/// A built-in prior, or else a prior file.
 pub fn prior(name: &str) -> Result<Prior> {
-    match Prior::built_in(name) {
-        Err(_) if is_path(name) => Prior::parse(label(name), &read(name)?),
-        built_in => built_in,
-    }
-}
-
-fn is_path(name: &str) -> bool {
-    name == "-" || name.contains(['.', '/', '\\']) || Path::new(name).exists()
+    if name == "-" { Prior::parse(STANDARD_INPUT, &read(name)?) } else { Prior::open(name) }
 }
 
 /// Parses an argument that is an integer.

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
-use levin_jit::{Adaptation, Ending, Error, Event, Learned, Observer, Task};
+use levin_jit::{Adaptation, Ending, Error, Event, Learned, Observer, Prior, Task};
 use serde_json::{Value, json};
 
 use crate::job::Job;
@@ -57,7 +57,8 @@ pub fn learn(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         Ok(task.named(input::label(path)))
     };
     let tasks = arguments.tables.iter().map(task).collect::<levin_jit::Result<Vec<_>>>()?;
-    let (out, paths) = (output::File::for_prior(&arguments.out)?, arguments.tables.clone());
+    Prior::check_save(&arguments.out)?;
+    let paths = arguments.tables.clone();
     job.options.observer = Observer::new(move |event| {
         if let Event::Solved { task, solution } = event
             && !json
@@ -70,7 +71,7 @@ pub fn learn(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     output::note_fallback(learned.effort.fallback.as_deref());
     let solved = learned.tasks.iter().filter(|attempt| attempt.solution.is_some()).count();
     if solved > 0 {
-        out.write(&learned.prior)?;
+        learned.prior.save(&arguments.out)?;
     }
     if json {
         output::line(to_json(&learned, solved, &arguments.tables))?;

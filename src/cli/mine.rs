@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use levin_jit::{Collection, Ending, Language, Match};
+use levin_jit::{Ending, Language, Match, Prior};
 use serde_json::json;
 
 use crate::job::Job;
@@ -33,10 +33,9 @@ pub struct Arguments {
 
 pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.search, Some(60.0))?;
-    let (machine, path) = (arguments.machine.machine("seq")?, &arguments.sequences);
-    let collection =
-        Collection::read(input::bytes(path)?).map_err(|error| error.in_file(input::label(path)))?;
-    let out = arguments.out.as_deref().map(output::File::for_prior).transpose()?;
+    let machine = arguments.machine.machine("seq")?;
+    let collection = input::collection(&arguments.sequences)?;
+    arguments.out.iter().try_for_each(Prior::check_save)?;
     let (mut matched, mut exact, mut written) = (0, 0, Ok(()));
     let mined = job.run(|options| {
         levin_jit::mine(&machine, &collection, options, |found| {
@@ -46,7 +45,7 @@ pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         })
     })?;
     written?;
-    out.map(|out| out.write(&mined.prior)).transpose()?;
+    arguments.out.iter().try_for_each(|path| mined.prior.save(path))?;
     output::note_fallback(mined.effort.fallback.as_deref());
     output::note(format_args!(
         "matched {} of {}, {} of them exactly, in {:.1} s",

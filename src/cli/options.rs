@@ -77,14 +77,8 @@ pub struct MachineFlags {
 
 impl MachineFlags {
     pub fn machine(&self, default: &str) -> Result<Machine> {
-        let mut machine =
-            input::machine(self.machine.as_deref().unwrap_or(default))?.with_constants(&self.constants)?;
-        machine = if self.only.is_empty() {
-            machine
-        } else {
-            machine.only(&names(&self.only))?.with_constants(&self.constants)?
-        };
-        machine.without(&names(&self.without))
+        let machine = input::machine(self.machine.as_deref().unwrap_or(default))?;
+        machine.adjusted(&names(&self.only), &names(&self.without), &self.constants)
     }
 }
 

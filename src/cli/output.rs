@@ -2,13 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
-use levin_jit::{Effort, Ending, Error, Prior, Result, Status};
+use levin_jit::{Effort, Ending, Status};
 use serde_json::{Number, Value, json};
-use tempfile::{Builder, NamedTempFile};
-
-use crate::input;
 
 /// Writes a result to standard output.
 pub fn line(text: impl Display) -> io::Result<()> {
@@ -71,36 +67,4 @@ pub fn with_effort(mut object: Value, effort: &Effort) -> Value {
     object["seconds"] = effort.elapsed.as_secs_f64().into();
     object["fallback"] = json!(effort.fallback);
     object
-}
-
-/// A file that is to be written whole or not at all, once some long work is done.
-pub struct File(PathBuf);
-
-impl File {
-    /// Finds out now whether that can be done. It replaces nothing but a prior.
-    pub fn for_prior(path: &str) -> Result<Self> {
-        let file = Self(std::fs::canonicalize(path).unwrap_or(path.into()));
-        let is_spare = |text: String| text.is_empty() || Prior::parse(path, &text).is_ok();
-        if path == "-" || file.0.exists() && !(file.0.is_file() && input::read(path).is_ok_and(is_spare)) {
-            return Err(Error::input(
-                "the prior goes to a new file, or replaces another prior, and this is neither",
-            )
-            .in_file(path));
-        }
-        file.draft().map(drop).map_err(|error| Error::input(error.kind()).in_file(path))?;
-        Ok(file)
-    }
-
-    pub fn write(&self, contents: impl Display) -> io::Result<()> {
-        let mut draft = self.draft()?;
-        draft.write_all(contents.to_string().as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(&self.0).map(drop)?)
-    }
-
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        // Made as any other file is, so that it gets the usual permissions.
-        Builder::new()
-            .make_in(self.0.parent().unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))
-    }
 }

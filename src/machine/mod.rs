@@ -5,6 +5,7 @@ mod file;
 mod functions;
 mod host;
 mod host_state;
+mod identity;
 mod instruction;
 mod primes;
 mod program;
@@ -168,6 +169,22 @@ impl Machine {
     /// The names of the instructions, in the order that breaks ties.
     pub fn instruction_names(&self) -> impl Iterator<Item = &str> {
         self.instructions.iter().map(|instruction| instruction.name.as_str())
+    }
+
+    /// The machine with `only` those instructions, if any are named, and the `constants`, but
+    /// `without` the others.
+    pub fn adjusted(
+        self,
+        only: &[impl AsRef<str>],
+        without: &[impl AsRef<str>],
+        constants: &[BigInt],
+    ) -> Result<Self> {
+        // The constants come first, so that `only` may name them, and again in case it does not.
+        let mut machine = self.with_constants(constants)?;
+        if !only.is_empty() {
+            machine = machine.only(only)?.with_constants(constants)?;
+        }
+        machine.without(without)
     }
 
     /// The machine without the named instructions.

@@ -87,6 +87,10 @@ impl Prior {
         Self(None)
     }
 
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// `uniform`, or the prior that was fitted for a built-in machine.
     pub fn built_in(name: &str) -> Result<Self> {
         match BUILT_IN.iter().find(|(known, _)| *known == name) {

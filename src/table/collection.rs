@@ -54,6 +54,13 @@ impl Collection {
         Ok(Self(Arc::new(Contents { text, entries })))
     }
 
+    /// Like [`read`](Self::read), from a stream that errors call `name`.
+    pub fn read_from(name: &str, stream: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        stream.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Error::file(name, &error))?;
+        Self::read(bytes).map_err(|error| error.in_file(name))
+    }
+
     /// The number of sequences, which is at least one.
     pub fn count(&self) -> usize {
         self.0.entries.len()
