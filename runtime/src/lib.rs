@@ -1,5 +1,5 @@
 //! What `levin-jit`'s generated code shares with its host: the frames, exit codes, host calls and
-//! code memory. All of the project's `unsafe` is here.
+//! code memory. All of the library's `unsafe` is here, behind the feature `jit`.
 //!
 //! This crate is a part of `levin-jit` and has no other use. It runs whatever Cranelift function it
 //! is given, so its soundness rests on one contract with the translator that builds them:
@@ -14,11 +14,13 @@
 
 #![deny(missing_docs, clippy::undocumented_unsafe_blocks)]
 
-mod code;
-mod context;
+mod host;
+#[cfg(feature = "jit")]
+mod native;
 
-pub use code::{CompileError, Kernel, Routine};
-pub use context::{Context, Cursor, Exit, Host, Return};
+pub use host::{Cursor, Exit, Host, Return};
+#[cfg(feature = "jit")]
+pub use native::{CompileError, Context, Kernel, Routine};
 
 /// The number of registers of a routine.
 pub const REGISTERS: usize = 1024;

@@ -4,9 +4,7 @@ use std::fmt::Debug;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use levin_jit_runtime as runtime;
-
-use super::jit::Jit;
+use super::jit::{self, Jit};
 use super::kernel::{Frame, GROUP, Kernel};
 use super::tier::Tier;
 use super::{Backend, Run, State, Stop, Streams};
@@ -36,7 +34,7 @@ pub(crate) struct Routine {
     pub code: Code,
     /// The depth of the stack before it and after it.
     depths: (usize, usize),
-    tier: Tier<runtime::Routine>,
+    tier: Tier<jit::Routine>,
 }
 
 impl Routine {
@@ -132,13 +130,7 @@ impl Engine {
     }
 
     #[cold]
-    fn replay(
-        &self,
-        kernel: &Kernel,
-        native: &runtime::Kernel,
-        frame: &mut Frame,
-        count: usize,
-    ) -> Result<()> {
+    fn replay(&self, kernel: &Kernel, native: &jit::Kernel, frame: &mut Frame, count: usize) -> Result<()> {
         frame.unchecked = 0;
         let mut outputs: Vec<_> = kernel.outputs(count).map(|reg| (reg, frame.registers[reg])).collect();
         outputs.sort_unstable();
@@ -214,7 +206,7 @@ impl Engine {
     fn compare(
         &self,
         routine: &Routine,
-        native: &runtime::Routine,
+        native: &jit::Routine,
         state: &mut State,
         budget: u64,
         streams: &mut impl Streams,

@@ -18,6 +18,7 @@ use super::State;
 use super::arithmetic::Words;
 use super::columns::LANE_DEPTH;
 use super::interpreter::{Memory, interpret};
+use super::jit;
 use super::tier::Tier;
 use crate::ir::{Code, FIRST_TEMPORARY, Reg, slot};
 use crate::machine::Word;
@@ -79,7 +80,7 @@ pub(crate) struct Kernel {
     pub(super) code: Code,
     /// `ends[n]` is the number of operations that the first `n` candidates need.
     pub(super) ends: Vec<u32>,
-    pub(super) tier: Tier<runtime::Kernel>,
+    pub(super) tier: Tier<jit::Kernel>,
 }
 
 impl Kernel {

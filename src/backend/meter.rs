@@ -1,9 +1,10 @@
 //! Running code under a step budget: the accounting that both backends share.
 
-use levin_jit_runtime::{Cursor, Exit, Host, REGISTERS, Return, Routine};
+use levin_jit_runtime::{Cursor, Exit, Host, REGISTERS, Return};
 
 use super::arithmetic::{Arithmetic, Words};
 use super::interpreter::{Memory, Watch, interpret, is_on};
+use super::jit::Routine;
 use super::state::State;
 use crate::ir::{Code, Inst, Mark};
 use crate::machine::{HostState, MAX_OPERANDS, Next, Word};

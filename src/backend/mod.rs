@@ -5,6 +5,7 @@ mod big;
 pub(crate) mod columns;
 mod engine;
 mod interpreter;
+#[cfg_attr(not(feature = "jit"), path = "no_jit.rs")]
 mod jit;
 pub(crate) mod kernel;
 mod meter;

@@ -165,18 +165,6 @@ impl Inst {
         }
     }
 
-    /// Whether the operation reads or writes the register.
-    pub fn names(mut self, reg: Reg) -> bool {
-        match self {
-            Self::Open { test, .. } | Self::Close { test, .. } => match test {
-                Test::Register(tested) => tested == reg,
-                Test::Count(index) => index == reg || index + 1 == reg,
-                Test::Cell(_) => false,
-            },
-            _ => self.reads(reg) || self.result().is_some_and(|to| *to == reg),
-        }
-    }
-
     /// Whether an operation other than a jump reads the register.
     pub fn reads(&self, reg: Reg) -> bool {
         match *self {

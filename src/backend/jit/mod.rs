@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{Function, InstBuilder, Signature, UserFuncName, Valu
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use levin_jit_runtime::{Kernel, Routine};
+pub(super) use levin_jit_runtime::{Kernel, Routine};
 
 use self::arithmetic::{Builder, Operand};
 use crate::ir::{Code, Inst, Reg};

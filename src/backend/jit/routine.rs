@@ -71,7 +71,7 @@ pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], cod
         builder.function.def_var(variable, value);
         (variable, value)
     };
-    let named = |reg: Reg| code.insts.iter().any(|inst| inst.names(reg));
+    let named = |reg: Reg| code.insts.iter().any(|&inst| names(inst, reg));
     let state = (0..FIRST_TEMPORARY).map(|reg| named(reg).then(|| variable(frame, address(reg)).0)).collect();
     let [fuel, head, first, last] =
         [Context::FUEL, Context::HEAD, Context::FIRST, Context::LAST].map(|offset| variable(context, offset));
@@ -103,6 +103,18 @@ pub(super) fn translate(builder: &mut Builder, [frame, context]: [Value; 2], cod
     }
     translator.leave(complete, Exit::Finished);
     translator.epilogue(frame);
+}
+
+/// Whether an operation reads or writes a register.
+fn names(mut inst: Inst, reg: Reg) -> bool {
+    match inst {
+        Inst::Open { test, .. } | Inst::Close { test, .. } => match test {
+            Test::Register(tested) => tested == reg,
+            Test::Count(index) => index == reg || index + 1 == reg,
+            Test::Cell(_) => false,
+        },
+        _ => inst.reads(reg) || inst.result().is_some_and(|to| *to == reg),
+    }
 }
 
 impl Translator<'_, '_> {

@@ -1,5 +1,7 @@
 //! Executable memory, and the calls into it.
 
+mod context;
+
 use std::mem::transmute;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,7 +10,8 @@ use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
 
-use crate::{Context, Cursor, Exit, Frame, Host, Registers, TAPE_MARGIN};
+pub use self::context::Context;
+use crate::{Cursor, Exit, Frame, Host, Registers, TAPE_MARGIN};
 
 /// Why Cranelift or the operating system refused to make code.
 pub type CompileError = Box<ModuleError>;
@@ -105,7 +108,7 @@ impl Routine {
         }
         let head = (context.head.addr() - cells.addr()) / size_of::<u64>();
         *cursor = Cursor { fuel: context.fuel, head, pc: context.pc };
-        Exit::from_code(exit)
+        [Exit::Finished, Exit::Halted, Exit::Fault, Exit::LeftTape, Exit::Stopped][exit as usize]
     }
 }
 

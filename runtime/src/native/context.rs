@@ -1,72 +1,17 @@
-//! The state and the calls that pass between a routine and its host.
+//! A run as generated code sees it, with its calls to the host.
 
 use std::any::Any;
 use std::mem::offset_of;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// The world outside a running routine. The interpreter calls it exactly as generated code does.
-pub trait Host<V = u64> {
-    /// Takes a printed value, given the fuel left and the position of the printing instruction.
-    /// Returns whether to go on.
-    fn print(&mut self, value: V, fuel: i64, position: u32) -> bool;
-    /// The next value of the input stream.
-    fn read(&mut self) -> V;
-    /// The input of a number, or zero if there is none. It does not move the stream.
-    fn input(&mut self, number: u64) -> V;
-    /// Called when the fuel is negative. Returns the new fuel, which stops the run if still negative.
-    fn refuel(&mut self, fuel: i64) -> i64;
-    /// Calls the embedder's function of a number, given the fuel and position as for a print. It may panic.
-    fn call(&mut self, number: u8, operands: [u64; 3], fuel: i64, position: u32) -> Return;
-}
-
-/// What a [`Host::call`] comes back with.
-#[derive(Debug, Clone, Copy)]
-pub struct Return {
-    /// Its result, or `None` to stop the run.
-    pub value: Option<u64>,
-    /// The fuel that is left.
-    pub fuel: i64,
-}
-
-/// Why a routine returned.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Exit {
-    /// It ran off the end of its code.
-    Finished,
-    /// It met an instruction that halts.
-    Halted,
-    /// An operation faulted.
-    Fault,
-    /// The head was about to leave the tape.
-    LeftTape,
-    /// The host stopped it.
-    Stopped,
-}
-
-impl Exit {
-    pub(crate) fn from_code(code: u32) -> Self {
-        [Self::Finished, Self::Halted, Self::Fault, Self::LeftTape, Self::Stopped][code as usize]
-    }
-}
-
-/// Where a run stands, before it starts and after it returns.
-#[derive(Debug, Clone, Copy)]
-pub struct Cursor {
-    /// Steps that jumps may still spend.
-    pub fuel: i64,
-    /// The index of the cell under the head.
-    pub head: usize,
-    /// The index of an IR instruction. Generated code always starts at 0.
-    pub pc: usize,
-}
+use crate::{Cursor, Host, Return};
 
 /// What generated code sees of a run. It reads and writes the fields at the offsets given here.
 #[repr(C)]
 pub struct Context<'a> {
-    pub(crate) fuel: i64,
-    pub(crate) pc: usize,
-    pub(crate) head: *mut u64,
+    pub(super) fuel: i64,
+    pub(super) pc: usize,
+    pub(super) head: *mut u64,
     first: *mut u64,
     last: *mut u64,
     print: extern "C" fn(&mut Self, u64, i64, u32) -> u32,
@@ -77,7 +22,7 @@ pub struct Context<'a> {
     result: u64,
     host: &'a mut dyn Host,
     /// What a call panicked with. It waits here until the generated code has returned.
-    pub(crate) panic: Option<Box<dyn Any + Send>>,
+    pub(super) panic: Option<Box<dyn Any + Send>>,
 }
 
 impl<'a> Context<'a> {
@@ -105,7 +50,7 @@ impl<'a> Context<'a> {
     pub const RESULT: i32 = offset_of!(Self, result) as i32;
 
     /// `cells` is the address of a tape of `length` cells, margins included.
-    pub(crate) fn new(cursor: Cursor, cells: *mut u64, length: usize, host: &'a mut dyn Host) -> Self {
+    pub(super) fn new(cursor: Cursor, cells: *mut u64, length: usize, host: &'a mut dyn Host) -> Self {
         extern "C" fn call(context: &mut Context, number: u32, a: u64, b: u64, c: u64, position: u32) -> u32 {
             // The panic is resumed before anything looks at the host again.
             let call =
