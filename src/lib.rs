@@ -30,7 +30,7 @@ mod stored;
 mod table;
 mod task;
 
-pub use backend::{Backend, COMPILE_AFTER, Io, Outcome, RunOptions, Status};
+pub use backend::{Backend, COMPILE_AFTER, Function, Io, Outcome, RunOptions, Status};
 pub use cancel::Cancel;
 pub use error::{Error, Place, Result};
 pub use export::Language;

@@ -3,6 +3,7 @@
 pub mod common;
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use common::model::{Action, Effect, Expr, FUNCTIONS, Instruction, Model, OPERATORS, Tape, Word};
 use common::{BACKENDS, built_in, options, program, random, reference};
@@ -414,4 +415,56 @@ fn an_endless_run_stops_when_cancelled_or_unwanted() {
         options.cancel.cancel();
         assert_eq!(run.join().unwrap().status, Status::Interrupted);
     });
+}
+
+#[test]
+fn a_function_keeps_nothing_from_one_call_to_the_next() {
+    let mut calls = 0;
+    for seed in 0..600 {
+        let rng = &mut Rng::with_seed(seed);
+        let (model, length) = (random::model(rng, 3), rng.usize(2..16));
+        let program = random::program(rng, &model.machine(), length);
+        for backend in BACKENDS {
+            let function = program.compile(&options(backend, LONGEST)).unwrap();
+            for _ in 0..6 {
+                let arguments = random::arguments(rng, program.machine(), 10);
+                let outcome = function.run(&arguments).unwrap();
+                Case::new(&model, &program, &arguments).assert_expected(outcome.clone(), LONGEST, "function");
+                if !program.machine().prints() {
+                    let word = |value: &BigInt| i128::try_from(value).unwrap() as i64;
+                    let value = function.call(&arguments.iter().map(word).collect::<Vec<_>>()).unwrap();
+                    assert_eq!(value, outcome.output.first().map(word).ok_or(outcome.status), "{program}");
+                    calls += 1;
+                }
+            }
+        }
+    }
+    assert!(calls > 500, "only {calls} calls were of machines that do not print");
+}
+
+/// Panics when it is first used, and counts its uses.
+struct Broken(u32);
+
+impl Io for Broken {
+    fn print(&mut self, _: u64) -> bool {
+        self.0 += 1;
+        std::panic::panic_any("print")
+    }
+
+    fn read(&mut self) -> Option<u64> {
+        self.0 += 1;
+        std::panic::panic_any("read")
+    }
+}
+
+#[test]
+fn a_panic_of_the_streams_unwinds_to_the_caller() {
+    for backend in [Backend::Interpreter, Backend::Jit, Backend::Both] {
+        for (text, cause) in [("+[.]", "print"), (",.", "read"), ("+[,+]", "read"), (",+[]", "read")] {
+            let mut io = Broken(0);
+            let run = || program("bf", text).run_with(&[], &mut io, &options(backend, u64::MAX));
+            let panic = catch_unwind(AssertUnwindSafe(run)).unwrap_err();
+            assert_eq!((panic.downcast_ref(), io.0), (Some(&cause), 1), "{backend:?} {text}");
+        }
+    }
 }

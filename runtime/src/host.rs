@@ -1,6 +1,7 @@
 //! What passes between running code and its host, on either backend.
 
 /// The world outside a running routine. The interpreter calls it exactly as generated code does.
+/// Any of its functions may panic.
 pub trait Host<V = u64> {
     /// Takes a printed value, given the fuel left and the position of the printing instruction.
     /// Returns whether to go on.
@@ -11,7 +12,7 @@ pub trait Host<V = u64> {
     fn input(&mut self, number: u64) -> V;
     /// Called when the fuel is negative. Returns the new fuel, which stops the run if still negative.
     fn refuel(&mut self, fuel: i64) -> i64;
-    /// Calls the embedder's function of a number, given the fuel and position as for a print. It may panic.
+    /// Calls the embedder's function of a number, given the fuel and position as for a print.
     fn call(&mut self, number: u8, operands: [u64; 3], fuel: i64, position: u32) -> Return;
 }
 

@@ -151,6 +151,14 @@ impl Engine {
         Err(self.disagreement(code, registers, (reg, compiled), (reg, frame.registers[reg])))
     }
 
+    /// Compiles a routine now, if this engine compiles everything.
+    #[inline]
+    pub fn prepare(&self, routine: &Routine) {
+        if self.compiles_everything() {
+            routine.tier.force(|| self.compile_routine(routine));
+        }
+    }
+
     /// Runs a routine from `start` and leaves the outcome in `state`. It never stops as `Outgrown`.
     pub fn run(
         &self,
@@ -160,11 +168,8 @@ impl Engine {
         budget: u64,
         streams: &mut impl Streams,
     ) -> Result<Stop> {
-        let compile = || self.compile(&routine.code, |jit, code| jit.routine(self.word, code));
+        self.prepare(routine);
         let threshold = self.threshold(&routine.code, (u64::MAX, ROUTINE_COST));
-        if self.compiles_everything() {
-            routine.tier.force(compile);
-        }
         let mut wider = 0;
         loop {
             state.copy_from(start, routine.depths.0);
@@ -179,7 +184,8 @@ impl Engine {
                     // Starting again compiled wastes at most what compiling costs.
                     let trial = budget.min(start.steps.saturating_add(left).saturating_add(1));
                     let stop = Run { budget: trial, ..run }.interpret_whole(self.word, state, streams);
-                    routine.tier.warm(state.steps.saturating_sub(start.steps), threshold, compile);
+                    let work = state.steps.saturating_sub(start.steps);
+                    routine.tier.warm(work, threshold, || self.compile_routine(routine));
                     if stop == Stop::OutOfSteps && trial < budget {
                         continue;
                     }
@@ -254,6 +260,10 @@ impl Engine {
         fixed
             .min(self.compile_after)
             .saturating_add(each.min(self.compile_after / 16) * code.insts.len() as u64)
+    }
+
+    fn compile_routine(&self, routine: &Routine) -> Option<jit::Routine> {
+        self.compile(&routine.code, |jit, code| jit.routine(self.word, code))
     }
 
     fn compile<T>(

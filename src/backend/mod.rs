@@ -4,6 +4,7 @@ mod arithmetic;
 mod big;
 pub(crate) mod columns;
 mod engine;
+mod function;
 mod interpreter;
 #[cfg_attr(not(feature = "jit"), path = "no_jit.rs")]
 mod jit;
@@ -12,12 +13,14 @@ mod meter;
 mod run;
 mod state;
 mod tier;
+mod transcript;
 pub(crate) mod vector;
 
 pub(crate) use arithmetic::Integers;
 #[cfg(test)]
 pub(crate) use engine::Sabotage;
 pub(crate) use engine::{Engine, Routine};
+pub use function::Function;
 pub(crate) use interpreter::Watch;
 pub(crate) use meter::{MAX_STEPS, Run, Stop, Streams};
 pub use run::{Io, Outcome, RunOptions, Status};

@@ -4,14 +4,12 @@ use std::any::type_name;
 
 use num_bigint::BigInt;
 
-use super::{Backend, COMPILE_AFTER, Engine, Integers, Routine, Run, State, Stop, Streams};
+use super::transcript::Transcript;
+use super::{Backend, COMPILE_AFTER, Function, Integers, Routine, Run, State, Stop};
 use crate::error::refuse;
 use crate::ir::lower;
 use crate::machine::{HostState, Shape, Word};
 use crate::{Cancel, Program, Result};
-
-/// The most values that [`Program::run`] collects.
-const MAX_OUTPUT: usize = 1 << 22;
 
 /// How to run a program.
 #[derive(Debug, Clone)]
@@ -73,117 +71,10 @@ pub trait Io {
     fn read(&mut self) -> Option<u64>;
 }
 
-/// Keeps what was read and printed, because a run starts again when it is compiled or checked.
-struct Transcript<'a, V> {
-    io: Option<&'a mut dyn Io>,
-    inputs: Vec<V>,
-    /// How many of the inputs are arguments, and did not come from `io`.
-    arguments: usize,
-    /// A terminal may give more after its end, which a repeated run must not see.
-    ended: bool,
-    output: Vec<V>,
-    printed: usize,
-    cancel: &'a Cancel,
-}
-
-impl<'a, V: Clone + Default> Transcript<'a, V> {
-    fn new(inputs: Vec<V>, io: Option<&'a mut dyn Io>, options: &'a RunOptions) -> Self {
-        Self {
-            io,
-            arguments: inputs.len(),
-            inputs,
-            ended: false,
-            output: Vec::new(),
-            printed: 0,
-            cancel: &options.cancel,
-        }
-    }
-
-    fn keep(&mut self, earlier: usize, value: V) -> bool {
-        if earlier == self.output.len() {
-            self.output.push(value);
-        }
-        earlier < MAX_OUTPUT
-    }
-
-    fn outcome(
-        mut self,
-        stop: Stop,
-        state: &State<V>,
-        depth: usize,
-        decode: impl Fn(V) -> BigInt,
-    ) -> Result<Outcome>
-    where
-        V: PartialEq,
-    {
-        if self.output.len() > MAX_OUTPUT {
-            refuse!("the program prints more than {MAX_OUTPUT} values; give it a smaller step budget");
-        }
-        let (status, depth) = match stop {
-            Stop::Finished => (Status::Halted, depth),
-            Stop::Halted(depth) => (Status::Halted, depth.into()),
-            Stop::Solved => (Status::Solved, 0),
-            Stop::Fault => (Status::Fault, 0),
-            Stop::OutOfSteps => (Status::OutOfSteps, 0),
-            _ => (Status::Interrupted, 0),
-        };
-        self.output.extend_from_slice(state.stack(depth));
-        Ok(Outcome {
-            status,
-            output: self.output.into_iter().map(decode).collect(),
-            steps: state.steps,
-            fallback: None,
-        })
-    }
-}
-
-impl Streams for Transcript<'_, u64> {
-    fn print(&mut self, earlier: usize, value: u64) -> bool {
-        let Some(io) = &mut self.io else { return self.keep(earlier, value) };
-        if earlier < self.printed {
-            return true;
-        }
-        let wanted = io.print(value);
-        self.printed += usize::from(wanted);
-        wanted
-    }
-
-    fn read(&mut self, earlier: usize) -> u64 {
-        if let Some(io) = self.io.as_mut().filter(|_| earlier == self.inputs.len() && !self.ended) {
-            let value = io.read();
-            self.ended = value.is_none();
-            self.inputs.extend(value);
-        }
-        self.inputs.get(earlier).copied().unwrap_or_default()
-    }
-
-    fn input(&mut self, number: usize) -> u64 {
-        self.inputs[..self.arguments].get(number).copied().unwrap_or_default()
-    }
-
-    fn cancelled(&mut self) -> bool {
-        self.cancel.is_cancelled()
-    }
-}
-
-impl Streams<BigInt> for Transcript<'_, BigInt> {
-    fn print(&mut self, earlier: usize, value: BigInt) -> bool {
-        self.keep(earlier, value)
-    }
-
-    fn read(&mut self, earlier: usize) -> BigInt {
-        self.inputs.get(earlier).cloned().unwrap_or_default()
-    }
-
-    fn cancelled(&mut self) -> bool {
-        self.cancel.is_cancelled()
-    }
-}
-
 impl Program {
     /// Runs the program. `arguments` are both its inputs and its input stream.
     pub fn run(&self, arguments: &[BigInt], options: &RunOptions) -> Result<Outcome> {
-        Ok(self.run_on(arguments, None, options)?.0)
+        Function::new(self, options).run(arguments)
     }
 
     /// Like [`run`](Self::run), but also returns the state that the machine's [`Host<S>`](crate::Host)
@@ -193,7 +84,7 @@ impl Program {
         arguments: &[BigInt],
         options: &RunOptions,
     ) -> Result<(Outcome, S)> {
-        let (outcome, host) = self.run_on(arguments, None, options)?;
+        let (outcome, host) = Function::new(self, options).run_on(arguments, None)?;
         match host.and_then(HostState::into_inner) {
             Some(state) => Ok((outcome, state)),
             None => {
@@ -204,12 +95,12 @@ impl Program {
 
     /// Like [`run`](Self::run), but prints to `io` as it goes, and reads from it after the arguments.
     pub fn run_with(&self, arguments: &[BigInt], io: &mut dyn Io, options: &RunOptions) -> Result<Outcome> {
-        Ok(self.run_on(arguments, Some(io), options)?.0)
+        Ok(Function::new(self, options).run_on(arguments, Some(io))?.0)
     }
 
     /// Runs a program of a signed machine on integers of up to 16,384 bits, on the interpreter.
     pub fn run_big(&self, arguments: &[BigInt], options: &RunOptions) -> Result<Outcome> {
-        self.check_arguments(arguments)?;
+        check_arguments(self.inputs(), arguments.len())?;
         if self.machine().word() != Word::I64 {
             refuse!("only a machine whose word is i64 runs on big integers");
         }
@@ -218,14 +109,15 @@ impl Program {
         }
         let (routine, depth) = self.routine();
         let mut state = State::new(self.machine().tape, usize::MAX, arguments);
-        let mut transcript = Transcript::new(arguments.to_vec(), None, options);
+        let mut transcript = Transcript::new(arguments, None, &options.cancel);
         let stop = Run::whole(&routine.code, options.max_steps).interpret_on(
             Integers,
             &mut state,
             &mut transcript,
             &mut (),
         );
-        transcript.outcome(stop, &state, depth, std::convert::identity)
+        let (status, left) = conclude(stop, &state, depth);
+        Ok(Outcome { status, output: transcript.output(left)?, steps: state.steps, fallback: None })
     }
 
     /// The lowered program, and the number of values that it leaves on the stack.
@@ -234,33 +126,28 @@ impl Program {
         let depth = effects.iter().fold(0, |depth, effect| depth + effect.pushes.len() - effect.pops);
         (Routine::new(lower(self.machine().word(), &Shape::default(), &effects), 0, depth), depth)
     }
+}
 
-    fn run_on<'a>(
-        &self,
-        arguments: &[BigInt],
-        io: Option<&'a mut dyn Io>,
-        options: &'a RunOptions,
-    ) -> Result<(Outcome, Option<HostState>)> {
-        self.check_arguments(arguments)?;
-        let word = self.machine().word();
-        let inputs = arguments.iter().map(|value| word.fit(value)).collect::<Result<Vec<_>>>()?;
-        let compile_after = if options.backend == Backend::Both { 0 } else { options.compile_after };
-        let engine = Engine::new(word, options.backend, compile_after, 0);
-        let (routine, depth) = self.routine();
-        let mut start = State::new(self.machine().tape, usize::MAX, &inputs);
-        start.start_host(self.machine(), &inputs);
-        let (mut state, mut transcript) = (start.clone(), Transcript::new(inputs, io, options));
-        let stop = engine.run(&routine, &start, &mut state, options.max_steps, &mut transcript)?;
-        let outcome = transcript.outcome(stop, &state, depth, |bits| word.decode(bits).into())?;
-        Ok((Outcome { fallback: engine.fallback().map(str::to_owned), ..outcome }, state.host))
+#[inline]
+pub(super) fn check_arguments(needed: usize, given: usize) -> Result<()> {
+    if needed > given {
+        refuse!("the program needs {needed} argument(s) and was given {given}");
     }
+    Ok(())
+}
 
-    fn check_arguments(&self, arguments: &[BigInt]) -> Result<()> {
-        match self.inputs() {
-            needed if needed > arguments.len() => {
-                refuse!("the program needs {needed} argument(s) and was given {}", arguments.len())
-            }
-            _ => Ok(()),
-        }
+/// How a whole program ended, and the values that it left. `depth` is that of the stack at its end.
+#[inline]
+pub(super) fn conclude<V>(stop: Stop, state: &State<V>, depth: usize) -> (Status, &[V])
+where
+    V: Clone + Default + PartialEq,
+{
+    match stop {
+        Stop::Finished => (Status::Halted, state.stack(depth)),
+        Stop::Halted(depth) => (Status::Halted, state.stack(depth.into())),
+        Stop::Solved => (Status::Solved, &[]),
+        Stop::Fault => (Status::Fault, &[]),
+        Stop::OutOfSteps => (Status::OutOfSteps, &[]),
+        _ => (Status::Interrupted, &[]),
     }
 }

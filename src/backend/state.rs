@@ -59,12 +59,17 @@ impl<V: Clone + Default + PartialEq> State<V> {
 
     /// Goes back to the start of a run.
     pub fn restart(&mut self, inputs: &[V]) {
-        for (number, value) in inputs.iter().take(MAX_INPUTS).enumerate() {
-            self.registers[usize::from(input(number))] = value.clone();
-        }
+        self.set_inputs(inputs);
         self.cells.fill(V::default());
         (self.head, self.steps, self.printed, self.read) = (self.origin, 0, 0, 0);
         self.host = None;
+    }
+
+    #[inline]
+    pub fn set_inputs(&mut self, inputs: &[V]) {
+        for (number, value) in inputs.iter().take(MAX_INPUTS).enumerate() {
+            self.registers[usize::from(input(number))] = value.clone();
+        }
     }
 
     /// Becomes `other`, whose stack is `depth` deep.

@@ -41,8 +41,11 @@ impl<T> Tier<T> {
     }
 
     /// Compiles now, if nobody has.
-    pub fn force(&self, compile: impl FnOnce() -> Option<T>) -> Option<&T> {
-        self.claimed.store(true, Relaxed);
-        self.native.get_or_init(compile).as_ref()
+    #[inline]
+    pub fn force(&self, compile: impl FnOnce() -> Option<T>) {
+        self.native.get_or_init(|| {
+            self.claimed.store(true, Relaxed);
+            compile()
+        });
     }
 }

@@ -21,7 +21,7 @@ pub struct Context<'a> {
     call: extern "C" fn(&mut Self, u32, u64, u64, u64, u32) -> u32,
     result: u64,
     host: &'a mut dyn Host,
-    /// What a call panicked with. It waits here until the generated code has returned.
+    /// What the host panicked with. It waits here until the generated code has returned.
     pub(super) panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -50,34 +50,27 @@ impl<'a> Context<'a> {
     pub const RESULT: i32 = offset_of!(Self, result) as i32;
 
     /// `cells` is the address of a tape of `length` cells, margins included.
+    #[inline]
     pub(super) fn new(cursor: Cursor, cells: *mut u64, length: usize, host: &'a mut dyn Host) -> Self {
         extern "C" fn call(context: &mut Context, number: u32, a: u64, b: u64, c: u64, position: u32) -> u32 {
-            // The panic is resumed before anything looks at the host again.
-            let call =
-                AssertUnwindSafe(|| context.host.call(number as u8, [a, b, c], context.fuel, position));
-            match catch_unwind(call) {
-                Ok(Return { value, fuel }) => {
-                    (context.result, context.fuel) = (value.unwrap_or_default(), fuel);
-                    value.is_some().into()
-                }
-                Err(panic) => {
-                    context.panic = Some(panic);
-                    false.into()
-                }
-            }
+            let fuel = context.fuel;
+            let Return { value, fuel } = context
+                .ask(|host| host.call(number as u8, [a, b, c], fuel, position))
+                .unwrap_or(Return { value: None, fuel });
+            (context.result, context.fuel) = (value.unwrap_or_default(), fuel);
+            value.is_some().into()
         }
-        // A panic in one of the others aborts, so it never unwinds through generated code.
         extern "C" fn print(context: &mut Context, value: u64, fuel: i64, position: u32) -> u32 {
-            context.host.print(value, fuel, position).into()
+            context.ask(|host| host.print(value, fuel, position)).unwrap_or(false).into()
         }
         extern "C" fn read(context: &mut Context) -> u64 {
-            context.host.read()
+            context.ask(|host| host.read()).unwrap_or(0)
         }
         extern "C" fn input(context: &mut Context, number: u64) -> u64 {
-            context.host.input(number)
+            context.ask(|host| host.input(number)).unwrap_or(0)
         }
         extern "C" fn refuel(context: &mut Context, fuel: i64) -> i64 {
-            context.host.refuel(fuel)
+            context.ask(|host| host.refuel(fuel)).unwrap_or(-1)
         }
         Self {
             fuel: cursor.fuel,
@@ -94,5 +87,15 @@ impl<'a> Context<'a> {
             host,
             panic: None,
         }
+    }
+
+    /// A panic must not unwind through generated code, so it is kept, and the host is not asked
+    /// again. The run then stops at its next print, call or end of fuel.
+    #[inline]
+    fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Host) -> T) -> Option<T> {
+        if self.panic.is_some() {
+            return None;
+        }
+        catch_unwind(AssertUnwindSafe(|| question(self.host))).map_err(|panic| self.panic = Some(panic)).ok()
     }
 }

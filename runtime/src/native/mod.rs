@@ -84,7 +84,8 @@ impl Routine {
     /// Runs the routine from its start. `tape` includes its margins.
     ///
     /// # Panics
-    /// If the head is not between the margins, or if a [`Host::call`] does.
+    /// If the head is not between the margins, or if the host does.
+    #[inline]
     pub fn call(
         &self,
         registers: &mut Registers,
