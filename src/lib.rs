@@ -16,6 +16,7 @@
 
 mod backend;
 mod cancel;
+mod checkpoint;
 mod error;
 mod export;
 pub mod files;
@@ -32,6 +33,7 @@ mod task;
 
 pub use backend::{Backend, COMPILE_AFTER, Function, Io, Outcome, RunOptions, Status};
 pub use cancel::Cancel;
+pub use checkpoint::{Checkpoint, Shard};
 pub use error::{Error, Place, Result};
 pub use export::Language;
 pub use induction::{

@@ -11,7 +11,7 @@ impl Ending {
         match self {
             Self::Found => "found",
             Self::TimeLimit => "time_limit",
-            Self::PhaseLimit | Self::Exhausted | Self::MemoryLimit => "phase_limit",
+            Self::PhaseLimit | Self::Exhausted | Self::MemoryLimit | Self::Paused => "phase_limit",
             Self::Interrupted => "interrupted",
         }
     }

@@ -6,7 +6,7 @@ use levin_jit::{Adaptation, Ending, Error, Event, Learned, Observer, Prior, Task
 use serde_json::{Value, json};
 
 use crate::job::Job;
-use crate::options::{MachineFlags, SearchFlags};
+use crate::options::{CheckpointFlag, MachineFlags, SearchFlags};
 use crate::output::{self, counted};
 use crate::{Exit, Failure, input};
 
@@ -32,6 +32,8 @@ pub struct Arguments {
     machine: MachineFlags,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    checkpoint: CheckpointFlag,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,6 +60,7 @@ pub fn learn(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     let tasks = arguments.tables.iter().map(task).collect::<levin_jit::Result<Vec<_>>>()?;
     Prior::check_save(&arguments.out)?;
+    job.options.checkpoint = arguments.checkpoint.open()?;
     let paths = arguments.tables.clone();
     job.options.observer = Observer::new(move |event| {
         if let Event::Solved { task, solution } = event

@@ -7,7 +7,7 @@ use levin_jit::{Ending, Language, Match, Prior};
 use serde_json::json;
 
 use crate::job::Job;
-use crate::options::{LanguageName, MachineFlags, SearchFlags};
+use crate::options::{CheckpointFlag, LanguageName, MachineFlags, SearchFlags};
 use crate::output::{self, counted};
 use crate::{Exit, Failure, input};
 
@@ -29,13 +29,16 @@ pub struct Arguments {
     machine: MachineFlags,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    checkpoint: CheckpointFlag,
 }
 
 pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
-    let job = Job::start(&arguments.search, Some(60.0))?;
+    let mut job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine("seq")?;
     let collection = input::collection(&arguments.sequences)?;
     arguments.out.iter().try_for_each(Prior::check_save)?;
+    job.options.checkpoint = arguments.checkpoint.open()?;
     let (mut matched, mut exact, mut written) = (0, 0, Ok(()));
     let mined = job.run(|options| {
         levin_jit::mine(&machine, &collection, options, |found| {

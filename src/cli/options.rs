@@ -1,12 +1,15 @@
 //! Flags that several commands share.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use levin_jit::{Backend, BigInt, COMPILE_AFTER, Language, MAX_LENGTH, MAX_PHASE, Machine, Options, Result};
+use levin_jit::{
+    Backend, BigInt, COMPILE_AFTER, Checkpoint, Language, MAX_LENGTH, MAX_PHASE, Machine, Options, Result,
+};
 
 use crate::{cancel_on_interrupt, input};
 
@@ -140,15 +143,29 @@ impl SearchFlags {
             max_phase: self.max_phase.unwrap_or(defaults.max_phase),
             time: self.time.or(seconds.map(Duration::from_secs_f64).filter(|_| self.max_phase.is_none())),
             strict: self.strict,
-            count: defaults.count,
+
             prune: !self.no_prune,
             backend: self.backend.backend(),
             compile_after: self.backend.compile_after,
             threads: self.threads,
             memory: usize::try_from(self.memory.as_u64()).unwrap_or(usize::MAX),
             cancel: cancel_on_interrupt(),
-            observer: defaults.observer,
+            ..defaults
         })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Long searches")]
+pub struct CheckpointFlag {
+    /// Save the search to this file as it goes, and resume from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+impl CheckpointFlag {
+    pub fn open(&self) -> Result<Option<Checkpoint>> {
+        self.checkpoint.as_ref().map(Checkpoint::open).transpose()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use levin_jit::{Effort, Ending, Status};
+use levin_jit::Effort;
 use serde_json::{Number, Value, json};
 
 /// Writes a result to standard output.
@@ -38,30 +38,9 @@ pub fn number(value: impl Display) -> Value {
     value.to_string().parse::<Number>().map_or(Value::Null, Value::Number)
 }
 
-/// What JSON calls the ending of a search.
-pub fn status(ending: Ending) -> &'static str {
-    match ending {
-        Ending::Found => "found",
-        Ending::TimeLimit => "time_limit",
-        Ending::PhaseLimit | Ending::Exhausted | Ending::MemoryLimit => "phase_limit",
-        Ending::Interrupted => "interrupted",
-    }
-}
-
-/// What JSON calls the ending of a run.
-pub fn run_status(status: Status) -> &'static str {
-    match status {
-        Status::Halted => "halted",
-        Status::Solved => "solved",
-        Status::Fault => "fault",
-        Status::OutOfSteps => "out_of_steps",
-        Status::Interrupted => "interrupted",
-    }
-}
-
 /// A JSON object with the fields that say how far a query went.
 pub fn with_effort(mut object: Value, effort: &Effort) -> Value {
-    object["status"] = status(effort.ending).into();
+    object["status"] = effort.ending.name().into();
     object["phase"] = effort.phase.into();
     object["candidates"] = effort.candidates.into();
     object["seconds"] = effort.elapsed.as_secs_f64().into();

@@ -99,7 +99,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     if json {
         let (status, values): (_, Value) =
-            (output::run_status(outcome.status), outcome.output.iter().map(output::number).collect());
+            (outcome.status.name(), outcome.output.iter().map(output::number).collect());
         output::line(
             json!({"status": status, "output": values, "steps": outcome.steps, "fallback": outcome.fallback}),
         )?;

@@ -63,7 +63,7 @@ fn write(
     Sample { program, output, status, steps }: &Sample,
     json: bool,
 ) -> io::Result<()> {
-    let status = output::run_status(*status);
+    let status = status.name();
     if json {
         serde_json::to_writer(&mut *lines, &Line { program, output, status, steps: *steps })?;
     } else {

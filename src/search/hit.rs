@@ -23,7 +23,7 @@ pub(crate) enum Wanted {
 
 /// A program that solves the task.
 #[derive(Debug, Clone)]
-pub(super) struct Hit {
+pub(crate) struct Hit {
     pub tokens: Vec<Token>,
     pub probability: Probability,
     /// The first phase in which it does.

@@ -12,6 +12,8 @@ mod goal;
 mod grammar;
 mod hit;
 mod holes;
+mod jobs;
+mod journal;
 mod limits;
 mod near;
 mod options;
@@ -42,6 +44,7 @@ use std::num::NonZeroUsize;
 pub(crate) use self::draw::{Draw, Drawer};
 pub(crate) use self::evidence::spelled_bits;
 pub(crate) use self::hit::Wanted;
+pub(crate) use self::journal::with_checkpoint;
 pub(crate) use self::limits::Limits;
 pub use self::near::NearMiss;
 pub(crate) use self::near::{LAG, exception_bits, tolerance};
@@ -62,6 +65,7 @@ const RIVAL_PHASE: u32 = 23;
 
 /// A search for a program of some machine that solves a task.
 pub struct Search {
+    machine: Machine,
     task: Task,
     problem: Problem,
     options: Options,
@@ -71,6 +75,7 @@ impl Search {
     /// Checks that the task, the machine and the options fit each other.
     pub fn new(machine: &Machine, task: &Task, options: Options) -> Result<Self> {
         Ok(Self {
+            machine: machine.clone(),
             task: task.clone(),
             problem: Problem::new(machine, Cases::new(task, machine)?, &options)?,
             options,
@@ -80,21 +85,30 @@ impl Search {
     /// Searches until there is an answer or a limit is reached.
     pub fn run(&self) -> Result<Report> {
         let limits = Limits::new(&self.options);
-        on_deep_stack(|| {
-            let mut report = self.solve(&limits)?;
-            if let Some(answer) = &report.solution {
-                report.rivals = self.rivals(answer, report.phase, &limits)?;
-            }
-            let ending =
-                limits.ending().filter(|&ending| ending == Ending::Interrupted).unwrap_or(report.ending);
-            Ok(Report { ending, elapsed: limits.elapsed(), ..report })
-        })
+        let (subject, options) = (|| format!("solve\n{}", self.task.identity()), &self.options);
+        let mut report = with_checkpoint(&self.machine, subject, options, &limits, |options| {
+            on_deep_stack(|| {
+                let mut report = self.solve(options, &limits)?;
+                if let Some(answer) = report.solution.as_ref().filter(|_| options.shard.is_whole()) {
+                    report.rivals = self.rivals(
+                        answer,
+                        report.phase,
+                        &Options { new_phases: None, ..options.clone() },
+                        &limits,
+                    )?;
+                }
+                Ok(report)
+            })
+        })?;
+        report.ending =
+            limits.ending().filter(|&ending| ending == Ending::Interrupted).unwrap_or(report.ending);
+        Ok(Report { elapsed: limits.elapsed(), ..report })
     }
 
     /// Searches for the answer, and some phases behind, for a near miss.
-    fn solve(&self, limits: &Limits) -> Result<Report> {
-        let Self { task, problem, options } = self;
-        let mut solver = Solver::new(problem, options, limits);
+    fn solve(&self, options: &Options, limits: &Limits) -> Result<Report> {
+        let Self { task, problem, .. } = self;
+        let mut solver = Solver::new(problem, options, limits).in_role("answer")?;
         let Some(tolerant) = problem.tolerant(options).filter(|_| !options.strict) else {
             return solver.run();
         };
@@ -103,9 +117,10 @@ impl Search {
             threads: Some(NonZeroUsize::MIN),
             memory: options.memory / 16,
             observer: Observer::default(),
+            new_phases: None,
             ..options.clone()
         };
-        let (mut near, mut near_phase) = (Solver::new(&tolerant, &aside, limits), 0);
+        let (mut near, mut near_phase) = (Solver::new(&tolerant, &aside, limits).in_role("near miss")?, 0);
         let (ending, finished) = schedule(&problem.model, options.max_phase, limits, |phase| {
             if phase < near::LEAST_PHASE + LAG {
                 return solver.advance(phase);
@@ -126,8 +141,14 @@ impl Search {
         Ok(Report { near_miss: problem.best_near_miss(task, programs, limit), ..report })
     }
 
-    fn rivals(&self, answer: &Solution, phase: u32, limits: &Limits) -> Result<Vec<Rival>> {
-        let Self { problem, options, .. } = self;
+    fn rivals(
+        &self,
+        answer: &Solution,
+        phase: u32,
+        options: &Options,
+        limits: &Limits,
+    ) -> Result<Vec<Rival>> {
+        let problem = &self.problem;
         let is_function = problem.cases.inputs() > 0
             && !problem.cases.narrow[0].output.is_empty()
             && problem.cases.template.is_none();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{NearMiss, Rival};
-use crate::{Backend, COMPILE_AFTER, Cancel, Prior, Program};
+use crate::{Backend, COMPILE_AFTER, Cancel, Checkpoint, Prior, Program, Shard};
 
 /// The last phase that a search can reach.
 pub const MAX_PHASE: u32 = 16_000;
@@ -46,6 +46,12 @@ pub struct Options {
     pub cancel: Cancel,
     /// Is told how far the search has come.
     pub observer: Observer,
+    /// Where [`Search`](super::Search), [`learn`](crate::learn) and [`mine`](crate::mine) keep their work.
+    pub checkpoint: Option<Checkpoint>,
+    /// The part of each phase that [`Search`](super::Search) and [`mine`](crate::mine) are to run.
+    pub shard: Shard,
+    /// Those two pause rather than begin more than so many phases that the checkpoint lacks.
+    pub new_phases: Option<u32>,
 }
 
 impl Default for Options {
@@ -66,6 +72,9 @@ impl Default for Options {
             memory: 512 << 20,
             cancel: Cancel::default(),
             observer: Observer::default(),
+            checkpoint: None,
+            shard: Shard::default(),
+            new_phases: None,
         }
     }
 }
@@ -124,6 +133,8 @@ pub enum Ending {
     MemoryLimit,
     /// It was cancelled. It may have a solution all the same.
     Interrupted,
+    /// It has run its [`new_phases`](Options::new_phases). It may have a solution that a later phase would better.
+    Paused,
 }
 
 /// What an [`Observer`] is told.
@@ -190,6 +201,8 @@ pub struct Solution {
     pub steps: u64,
     /// Levin's complexity: the size plus the logarithm of the steps.
     pub kt: f64,
+    /// K of the first phase in which it is run, and for long enough.
+    pub phase: u32,
     /// Whether it is known to be the first solution in Levin order.
     pub first_in_order: bool,
     /// The bits that the outputs take without the program, coded by their own frequencies.

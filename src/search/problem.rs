@@ -130,6 +130,11 @@ impl Problem {
             .filter(|words| self.machine.is_program(words))
     }
 
+    /// The phase in which a context prior takes as long. Other priors waste bits on ill-formed programs.
+    pub fn pace(&self, phase: u32) -> f64 {
+        f64::from(phase) * if self.model.has_contexts() { 1.0 } else { 0.75 }
+    }
+
     /// The number of cases on which a walk keeps states. The others are left to the definition.
     pub(super) fn carried(&self) -> usize {
         // A few cases refute nearly any wrong program, but say little of a sum over all.
@@ -152,13 +157,14 @@ impl Problem {
         self.wanted != Wanted::BestScore || self.goal.as_ref().is_none_or(|goal| hit.score == goal.floor)
     }
 
-    pub(super) fn solution(&self, hit: &Hit, first_in_order: bool) -> Solution {
+    pub fn solution(&self, hit: &Hit, first_in_order: bool) -> Solution {
         let score = self.cases.conditions.as_ref().and_then(|conditions| conditions.score.as_ref());
         Solution {
             program: Program::new(self.machine.clone(), hit.tokens.clone()),
             bits: hit.probability.bits(),
             steps: hit.steps,
             kt: hit.kt(),
+            phase: hit.phase,
             first_in_order,
             explained_bits: self.explained_bits,
             score: score.map(|score| i128::from(score.sign) * hit.score),

@@ -45,7 +45,8 @@ pub(super) fn find(
         Problem::with_model(problem.machine.clone(), problem.model.clone(), problem.cases.clone(), &options);
     let (again, probes, word) =
         (Problem { wanted: Wanted::Rivals, ..again }, probes(problem), problem.machine.word());
-    let (mut solver, mut seen) = (Solver::new(&again, &options, limits), FxHashSet::default());
+    let (mut solver, mut seen) =
+        (Solver::new(&again, &options, limits).in_role("rivals")?, FxHashSet::default());
     let (mut known, mut rivals) = (vec![behaviour(problem, &answer.program, &probes, limits)], Vec::new());
     schedule(&again.model, options.max_phase, limits, |phase| {
         let is_exhausted = solver.advance(phase)?.ending == Some(Ending::Exhausted);

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering:
 use std::sync::{Mutex, PoisonError};
 
 use super::hit::{Hit, Wanted};
+use super::jobs::Job;
+use super::journal::Journal;
 use super::problem::Verdict;
 use super::rank::Rank;
 use super::record::Record;
@@ -12,10 +14,11 @@ use super::scheduler::share_out;
 use super::seen::Seen;
 use super::trail::Setting;
 use super::walk::{Walk, Worker};
-use crate::Result;
 use crate::backend::Stop;
+use crate::checkpoint::Prefix;
 use crate::machine::Token;
 use crate::prior::{BIT, Cost, ROUNDING, cost_of};
+use crate::{Result, Shard};
 
 /// A prefix that costs more than this is one job, which makes thousands of them.
 const JOB_COST: Cost = 12 * BIT;
@@ -30,7 +33,10 @@ pub(super) struct Sweep<'a> {
     pub trusts_cases: bool,
     /// The memory that batches may still take.
     pub batch_room: &'a AtomicUsize,
-
+    pub journal: Option<&'a Journal<'a>>,
+    pub shard: Shard,
+    /// The subtrees of dearer prefixes are dealt out among the shards.
+    pub shared_cost: Cost,
     /// By how much the reach of a batch is likely to grow with its next size.
     pub growth: Cost,
     pub findings: Findings,
@@ -55,14 +61,14 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub fn new(phase: u32) -> Self {
+    pub fn new(phase: u32, candidates: u64) -> Self {
         Self {
             limit: (phase * BIT).into(),
             leader: u64::MAX.into(),
             hits: Mutex::default(),
             misled: false.into(),
             ran_out: false.into(),
-            candidates: 0.into(),
+            candidates: candidates.into(),
         }
     }
 
@@ -104,7 +110,11 @@ impl Sweep<'_> {
         match self.problem.solves(tokens, self.phase.load(Relaxed), self.engine, self.limits)? {
             Verdict::Solves(hit) => {
                 self.distrust_if(hit.slowest_case >= carried);
-                self.keep(hit);
+                self.keep(hit, |hit| {
+                    self.journal.inspect(|journal| {
+                        journal.update(|pending| pending.hits.extend(journal.claims([hit])))
+                    });
+                });
             }
             Verdict::Fails { case, stop } => {
                 findings.ran_out.fetch_or(stop == Stop::OutOfSteps, Relaxed);
@@ -115,7 +125,8 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    fn keep(&self, hit: Hit) {
+    /// Takes a solution into account, and calls `if_kept` on one that may be wanted.
+    pub fn keep(&self, hit: Hit, if_kept: impl FnOnce(&Hit)) {
         self.record.note(&hit);
         let (wanted, bits) = (self.problem.wanted, hit.probability.bits());
         let limit = match wanted {
@@ -135,9 +146,11 @@ impl Sweep<'_> {
             self.findings.limit.fetch_min(limit, Relaxed);
         }
         if let Wanted::Within(_) | Wanted::Rivals = wanted {
+            if_kept(&hit);
             let place = if is_best { 0 } else { hits.len() };
             hits.insert(place, hit);
         } else if is_best {
+            if_kept(&hit);
             if is_unbeatable {
                 self.phase.fetch_min(hit.phase, Relaxed);
             }
@@ -151,6 +164,7 @@ impl Sweep<'_> {
     /// Ends the sweep if a program has shown that walks do not see all that tells prefixes apart.
     fn distrust_if(&self, misled: bool) {
         if misled && self.trusts_cases && self.problem.wanted != Wanted::Each {
+            self.journal.inspect(|journal| journal.note_misled());
             self.findings.misled.store(true, Relaxed);
             self.findings.limit.store(0, Relaxed);
         }
@@ -168,14 +182,38 @@ impl Sweep<'_> {
         }
     }
 
-    /// Walks the whole tree with one thread for each worker. The first also does a `chore`: while
-    /// the others walk or, if it is alone, afterwards.
-    pub fn run(&self, workers: &mut [Worker], chore: impl FnOnce() -> Result<()>) -> Result<()> {
-        let [first, others @ ..] = workers else { return Ok(()) };
-        let split = (!others.is_empty()).then(|| JOB_COST + BIT * others.len().ilog2());
-        let mut jobs = Walk::new(self, first).top(split)?;
-        // The largest go first, so that the threads finish together.
-        jobs.sort_by_key(|job| job.cost);
-        share_out(workers, &jobs, self.limits, chore, |worker, job| Walk::new(self, worker).job(job))
+    /// Notes what is left of a job. Once the limits are reached, a walk passes over work that it has not done.
+    pub fn note_left(&self, job: usize, left: Vec<Prefix>) {
+        if let Some(journal) = self.journal.filter(|_| self.limits.ending().is_none()) {
+            journal.update(|pending| {
+                (pending.jobs[job], pending.candidates) = (left, self.findings.candidates.load(Relaxed))
+            });
+        }
+    }
+
+    /// Walks the subtrees of some prefixes, with one thread for each worker. The first also does a
+    /// `chore`: while the others walk or, if it is alone, afterwards.
+    pub fn run(
+        &self,
+        roots: &[Prefix],
+        workers: &mut [Worker],
+        chore: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let mut jobs: Vec<_> = roots.iter().filter_map(|prefix| self.job(prefix)).collect();
+        if let Some(others) = (workers.len() - 1).checked_ilog2() {
+            jobs = Walk::new(self, &mut workers[0]).top(&jobs, JOB_COST + BIT * others)?;
+            // The largest go first, so that the threads finish together.
+            jobs.sort_by_key(|job| job.cost);
+        }
+        if let Some(journal) = self.journal.filter(|_| self.limits.ending().is_none()) {
+            journal.update(|pending| pending.jobs = jobs.iter().map(|job| vec![job.prefix()]).collect());
+        }
+        let jobs: Vec<_> = jobs.iter().enumerate().collect();
+        let walk =
+            |worker: &mut Worker, &(number, job): &(usize, &Job)| Walk::new(self, worker).job(number, job);
+        if workers.len() == 1 {
+            return share_out(workers, &jobs, self.limits, || Ok(()), walk).and_then(|()| chore());
+        }
+        share_out(workers, &jobs, self.limits, chore, walk)
     }
 }

@@ -1,9 +1,11 @@
 //! The depth-first walk over the programs of a phase.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use super::batch::Batch;
 use super::grammar::{Edge, Need, Node};
+use super::jobs::{Bookmark, Job};
 use super::path::Path;
 use super::sketch::Sketch;
 use super::sweep::Sweep;
@@ -50,13 +52,6 @@ impl Worker {
     }
 }
 
-/// A subtree that any thread can walk.
-pub(super) struct Job {
-    edges: Vec<Edge>,
-    need: Need,
-    pub cost: Cost,
-}
-
 pub(super) struct Walk<'a> {
     pub sweep: &'a Sweep<'a>,
     pub worker: &'a mut Worker,
@@ -66,22 +61,44 @@ pub(super) struct Walk<'a> {
     jobs: Vec<Job>,
     pub candidates: u64,
     until_poll: u32,
+    pub bookmark: Option<Bookmark>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(sweep: &'a Sweep<'a>, worker: &'a mut Worker) -> Self {
         let carried = sweep.problem.carried();
-        Self { sweep, worker, carried, split: Cost::MAX, jobs: Vec::new(), candidates: 0, until_poll: 1 }
+        Self {
+            sweep,
+            worker,
+            carried,
+            split: Cost::MAX,
+            jobs: Vec::new(),
+            candidates: 0,
+            until_poll: 1,
+            bookmark: None,
+        }
     }
 
-    /// Walks the tree down to the prefixes that cost more than `split`, and returns those.
-    pub fn top(mut self, split: Option<Cost>) -> Result<Vec<Job>> {
-        self.split = split.unwrap_or(Cost::MAX);
-        self.job(&Job { edges: Vec::new(), need: Need::Nothing, cost: 0 })?;
+    /// Walks some subtrees down to the prefixes that cost more than `split`, and returns those.
+    pub fn top(mut self, roots: &[Job], split: Cost) -> Result<Vec<Job>> {
+        self.split = split;
+        roots.iter().try_for_each(|root| self.enter(root))?;
         Ok(self.jobs)
     }
 
-    pub fn job(&mut self, job: &Job) -> Result<()> {
+    /// Walks the whole subtree of the sweep's job of a number.
+    pub fn job(mut self, number: usize, job: &Job) -> Result<()> {
+        self.bookmark = self.sweep.journal.map(|_| Bookmark {
+            job: number,
+            base: job.edges.len(),
+            noted: Instant::now(),
+        });
+        self.enter(job)?;
+        self.sweep.note_left(number, Vec::new());
+        Ok(())
+    }
+
+    fn enter(&mut self, job: &Job) -> Result<()> {
         self.worker.path.truncate(0);
         for edge in &job.edges {
             self.worker.path.push(self.sweep.problem, edge);
@@ -134,6 +151,7 @@ impl<'a> Walk<'a> {
             let need = need.after(edge);
             let is_skipped = only_closers && !edge.kind.closes
                 || need != Need::Nothing && edge.cost + sweep.grammar.node(edge.to).rest(need) > slack
+                || sweep.is_foreign(&self.worker.path, length, edge)
                 || has_leaves && self.rules_out(node, edge, slack - edge.cost)?;
             if !is_skipped {
                 self.worker.path.push(sweep.problem, edge);
@@ -150,6 +168,7 @@ impl<'a> Walk<'a> {
         if self.until_poll == 0 {
             self.until_poll = POLL_PERIOD;
             self.sweep.limits.are_reached();
+            self.note_place();
             if self.candidates > 1 << 20 {
                 let candidates = std::mem::take(&mut self.candidates);
                 (self.sweep.report)(

@@ -2,6 +2,7 @@
 
 mod cases;
 mod conditions;
+mod identity;
 mod order;
 mod rows;
 

@@ -4,14 +4,14 @@ use levin_jit::{BigInt, Ending, Marks, Miss, NearMiss, Rival, Solution};
 use serde_json::{Value, json};
 
 use super::Answer;
-use crate::output::{self, number};
+use crate::output::number;
 
 /// With several targets, the answers are a list.
 pub fn of_all(answers: &[Answer], ending: Ending) -> Value {
     match answers {
         [answer] => of_one(answer),
         _ => {
-            json!({ "status": output::status(ending), "results": answers.iter().map(of_one).collect::<Value>() })
+            json!({ "status": ending.name(), "results": answers.iter().map(of_one).collect::<Value>() })
         }
     }
 }
@@ -19,7 +19,7 @@ pub fn of_all(answers: &[Answer], ending: Ending) -> Value {
 fn of_one(Answer { question, names, report, code, outputs, tested }: &Answer) -> Value {
     let solution = report.solution.as_ref();
     let mut object = json!({
-        "status": output::status(report.ending),
+        "status": report.ending.name(),
         "program": solution.map(|solution| solution.program.to_string()),
         "readable": solution.map(|solution| solution.program.readable(names)),
         "length": solution.map(|solution| solution.program.length()),

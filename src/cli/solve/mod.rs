@@ -8,12 +8,12 @@ use std::time::Instant;
 
 use clap::{ArgGroup, Args};
 use levin_jit::{
-    BigInt, Ending, Error, Event, Machine, Marks, Observer, Options, Report, Result, Search, Solution, Table,
-    Task,
+    BigInt, Checkpoint, Ending, Error, Event, Machine, Marks, Observer, Options, Report, Result, Search,
+    Shard, Solution, Table, Task,
 };
 
 use crate::job::Job;
-use crate::options::{LanguageName, MachineFlags, SearchFlags};
+use crate::options::{CheckpointFlag, LanguageName, MachineFlags, SearchFlags};
 use crate::{Exit, Failure, input, output};
 
 /// Find a program that fits a table of examples, or prints some output
@@ -84,6 +84,14 @@ pub struct Arguments {
     machine: MachineFlags,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    checkpoint: CheckpointFlag,
+    /// Run part K of N of each phase. Its --checkpoint is the result to merge
+    #[arg(long, value_name = "K/N", help_heading = "Long searches")]
+    shard: Option<Shard>,
+    /// Give the answer from the checkpoints of all shards, and search no further
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "shard", help_heading = "Long searches")]
+    merge: Vec<String>,
 }
 
 /// One thing to solve.
@@ -118,7 +126,19 @@ pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Fai
         .into());
     }
     job.options.observer = improvements(!json && arguments.emit.is_none());
-    job.options.count = arguments.count;
+    (job.options.count, job.options.shard) = (arguments.count, arguments.shard.unwrap_or_default());
+    job.options.checkpoint = arguments.checkpoint.open()?;
+    if !arguments.merge.is_empty() {
+        let read = |path: &String| {
+            Checkpoint::parse(&input::read(path)?).map_err(|error| error.in_file(input::label(path)))
+        };
+        let shards = arguments.merge.iter().map(read).collect::<Result<Vec<_>>>()?;
+        job.options.checkpoint.get_or_insert_default().merge(&shards)?;
+        job.options.new_phases = Some(0);
+    }
+    if questions.len() > 1 && job.options.checkpoint.is_some() {
+        return Err(Error::input("a checkpoint holds one search, so give one --target at a time").into());
+    }
     let mut answers = Vec::new();
     for question in &questions {
         let share = (questions.len() - answers.len()) as u32;
@@ -150,7 +170,12 @@ pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Fai
 
 impl Question {
     fn answer(&self, machine: &Machine, arguments: &Arguments, options: Options) -> Result<Answer<'_>> {
-        let (report, names) = (Search::new(machine, &self.task, options)?.run()?, self.task.input_names());
+        let (mut report, names) =
+            (Search::new(machine, &self.task, options)?.run()?, self.task.input_names());
+        // Shards that were cut short are like any search that was.
+        if report.ending == Ending::Paused && report.solution.is_some() {
+            report.ending = Ending::Found;
+        }
         let program = report.solution.as_ref().map(|solution| &solution.program);
         let test = |(program, task): (_, &Task)| task.marks(program);
         Ok(Answer {

@@ -34,6 +34,12 @@ pub fn show(
     if report.solution.is_some() && report.rivals.len() + 1 < arguments.count.get() {
         paragraphs.push("No other solution that behaves differently was found within the limits.".into());
     }
+    if !options.shard.is_whole() {
+        paragraphs.push(format!(
+            "That holds for the shard {} alone. --merge gives the answer from the checkpoints of all.",
+            options.shard
+        ));
+    }
     let text = paragraphs.join("\n\n") + if is_one_of_several { "\n" } else { "" };
     let Some(code) = code else { return output::line(text) };
     // The output is then a source file, and the summary must stay out of it.
@@ -155,6 +161,10 @@ fn shortfall(Answer { report, question, .. }: &Answer, options: &Options, argume
     let is_capped = options.max_length < MAX_LENGTH;
     let (when, further) = match report.ending {
         Ending::Interrupted => ("before the interrupt", "to let it run for longer"),
+        Ending::Paused => (
+            "as far as all shards have come",
+            "to run the shards again, each of which resumes from its checkpoint",
+        ),
         Ending::MemoryLimit => ("within the memory", "a larger --memory"),
         Ending::PhaseLimit if report.phase < MAX_PHASE => ("up to the last phase", "a larger --max-phase"),
         Ending::PhaseLimit | Ending::Exhausted => {

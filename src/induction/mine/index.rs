@@ -1,6 +1,6 @@
 //! Finding the sequences that a candidate's outputs may be, up to scale and shift.
 
-use std::sync::atomic::{AtomicI8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use num_bigint::{BigInt, Sign};
 use rustc_hash::FxHashMap;
@@ -14,9 +14,6 @@ pub(super) const WINDOW: [usize; 8] = [2, 3, 4, 5, 7, 9, 12, 15];
 const SHORT: usize = 6;
 /// The indices that a sequence's first term may have.
 const OFFSETS: [usize; 3] = [0, 1, 2];
-/// So many programs in a row may fit a bucket's window and none of its sequences. Then it is closed,
-/// because the rest are nearly all other spellings of those.
-const PATIENCE: i8 = 12;
 /// Outputs that wrapped are right in their low bits, even once some common zeros are shifted out.
 const KEY_BITS: u32 = 44;
 const FILTER_BITS_PER_KEY: usize = 16;
@@ -26,15 +23,7 @@ pub(super) type Entry = (u32, u8);
 
 pub(super) struct Bucket {
     pub entries: Vec<Entry>,
-    patience: AtomicI8,
-}
-
-impl Bucket {
-    /// Takes note of a program that was tried on the entries.
-    pub fn tried(&self, matched_any: bool, any_left: bool) {
-        let patience = if matched_any { PATIENCE } else { self.patience.load(Relaxed).max(0) - 1 };
-        self.patience.store(if any_left { patience } else { 0 }, Relaxed);
-    }
+    is_open: AtomicBool,
 }
 
 #[derive(Default)]
@@ -56,7 +45,7 @@ impl Index {
                 WINDOW.iter().map_while(|index| terms.get(index - offset)).map(low_bits).collect();
             let length = [WINDOW.len(), SHORT].into_iter().find(|&length| length <= window.len());
             if let Some(key) = length.and_then(|length| key(&window[..length])) {
-                let fresh = || Bucket { entries: Vec::with_capacity(1), patience: PATIENCE.into() };
+                let fresh = || Bucket { entries: Vec::with_capacity(1), is_open: true.into() };
                 self.buckets.entry(key).or_insert_with(fresh).entries.push((sequence as u32, offset as u8));
             }
         }
@@ -71,15 +60,22 @@ impl Index {
         }
     }
 
-    /// The open buckets that the outputs on the window may belong to.
+    /// The open buckets that the outputs on the window may belong to, each with its key.
     #[inline]
-    pub fn lookup(&self, outputs: &[i64]) -> impl Iterator<Item = &Bucket> {
+    pub fn lookup(&self, outputs: &[i64]) -> impl Iterator<Item = (u64, &Bucket)> {
         [key(&outputs[..WINDOW.len()]), key(&outputs[..SHORT])].into_iter().flatten().filter_map(|key| {
             let (word, bit) = place(key, self.filter.len());
-            (self.filter[word] & bit == bit)
-                .then(|| self.buckets.get(&key))?
-                .filter(|bucket| bucket.patience.load(Relaxed) > 0)
+            let bucket = (self.filter[word] & bit == bit).then(|| self.buckets.get(&key))??;
+            bucket.is_open.load(Relaxed).then_some((key, bucket))
         })
+    }
+
+    pub fn entries(&self, key: u64) -> &[Entry] {
+        self.buckets.get(&key).map_or(&[], |bucket| &bucket.entries)
+    }
+
+    pub fn close(&self, key: u64) {
+        self.buckets.get(&key).inspect(|bucket| bucket.is_open.store(false, Relaxed));
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::Sender;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use super::Match;
-use super::index::{Index, WINDOW};
+use super::index::{Entry, WINDOW};
 use crate::induction::judge::{Judge, Trial};
 use crate::induction::relation::integer_bits;
 use crate::induction::speller::Speller;
@@ -28,7 +27,6 @@ pub(super) struct Matcher {
     pub limits: Limits,
     max_length: usize,
     is_matched: Vec<AtomicBool>,
-    matches: Sender<Match>,
 }
 
 /// A program, and its outputs from the index 0 on, as far as they have been needed.
@@ -41,6 +39,10 @@ pub(super) struct Suspect<'a> {
 }
 
 impl Suspect<'_> {
+    /// Its outputs on the window, if they are all words.
+    pub fn window(&mut self) -> Option<Vec<i64>> {
+        WINDOW.iter().map(|&index| i64::try_from(self.output(index)?).ok()).collect()
+    }
     fn output(&mut self, index: usize) -> Option<&BigInt> {
         self.outputs.resize(self.outputs.len().max(index + 1), None);
         self.outputs[index].get_or_insert_with(|| self.judge.at_index(&self.trial, index)).as_ref()
@@ -72,12 +74,7 @@ impl Map {
 }
 
 impl Matcher {
-    pub fn new(
-        machine: &Machine,
-        collection: &Collection,
-        options: &Options,
-        matches: Sender<Match>,
-    ) -> Self {
+    pub fn new(machine: &Machine, collection: &Collection, options: &Options) -> Self {
         let is_matched = (0..collection.count()).map(|_| false.into()).collect();
         Self {
             machine: Arc::new(machine.clone()),
@@ -85,12 +82,16 @@ impl Matcher {
             limits: Limits::new(options),
             max_length: options.max_length,
             is_matched,
-            matches,
         }
     }
 
     pub fn is_matched(&self, sequence: usize) -> bool {
         self.is_matched[sequence].load(Relaxed)
+    }
+
+    /// Returns whether it was not matched before.
+    pub fn mark(&self, sequence: usize) -> bool {
+        !self.is_matched[sequence].swap(true, Relaxed)
     }
 
     pub fn is_done(&self) -> bool {
@@ -109,45 +110,42 @@ impl Matcher {
         }
     }
 
-    /// Tries a program on the sequences that its window leads to. Returns whether any matches.
-    pub fn look_up(&self, suspect: &mut Suspect, index: &Index) -> bool {
-        let output = |&index: &usize| i64::try_from(suspect.output(index)?).ok();
-        let Some(window) = WINDOW.iter().map(output).collect::<Option<Vec<_>>>() else { return false };
-        let Some(other) = window.iter().position(|&output| output != window[0]) else { return false };
-        let mut is_useful = false;
-        for bucket in index.lookup(&window) {
-            let open = || bucket.entries.iter().filter(|&&(sequence, _)| !self.is_matched(sequence as usize));
-            let mut matched_any = false;
-            for (sequence, offset) in
-                open().map(|&(sequence, offset)| (sequence as usize, usize::from(offset)))
-            {
-                let [first, second] = [0, other].map(|place| {
-                    (BigInt::from(window[place]), self.collection.terms(sequence).nth(WINDOW[place] - offset))
-                });
-                if let ((a, Some(p)), (b, Some(q))) = (&first, &second) {
-                    matched_any |=
-                        self.settle(suspect, sequence, offset, &Map::through((a, p), (b, q)), false);
-                }
-            }
-            bucket.tried(matched_any, open().next().is_some());
-            is_useful |= matched_any;
-        }
-        is_useful
+    /// Tries a program on those sequences of a bucket that are not matched yet.
+    pub fn try_on(&self, suspect: &mut Suspect, window: &[i64], entries: &[Entry]) -> Vec<Match> {
+        let Some(other) = window.iter().position(|&output| output != window[0]) else { return Vec::new() };
+        let open = entries.iter().map(|&(sequence, offset)| (sequence as usize, usize::from(offset)));
+        let open = open
+            .filter(|&(sequence, _)| !self.is_matched(sequence))
+            .take_while(|_| self.limits.ending().is_none());
+        let matches = open.filter_map(|(sequence, offset)| {
+            let [(a, p), (b, q)] = [0, other].map(|place| {
+                (BigInt::from(window[place]), self.collection.terms(sequence).nth(WINDOW[place] - offset))
+            });
+            self.settle(suspect, sequence, offset, &Map::through((&a, &p?), (&b, &q?)), false)
+        });
+        matches.collect()
     }
 
-    /// Tries a program that was solved for one sequence. Returns whether it matches.
-    pub fn confirm(&self, suspect: &mut Suspect, sequence: usize, offset: usize) -> bool {
+    /// Tries a program that was solved for one sequence.
+    pub fn confirm(&self, suspect: &mut Suspect, sequence: usize, offset: usize) -> Option<Match> {
         self.settle(suspect, sequence, offset, &Map::identity(), true)
     }
 
-    fn settle(&self, suspect: &mut Suspect, sequence: usize, offset: usize, map: &Map, solved: bool) -> bool {
+    fn settle(
+        &self,
+        suspect: &mut Suspect,
+        sequence: usize,
+        offset: usize,
+        map: &Map,
+        solved: bool,
+    ) -> Option<Match> {
         let (exact, mut terms) = (map.is_identity(), Vec::new());
         for (term, index) in self.collection.terms(sequence).zip(offset..) {
             let is_right = |output: &BigInt| {
                 if exact { *output == term } else { &map.scale * output + &map.shift == &term * &map.divisor }
             };
             if !suspect.output(index).is_some_and(is_right) {
-                return false;
+                return None;
             }
             terms.push(term);
         }
@@ -159,28 +157,11 @@ impl Matcher {
             && spelled_bits(&terms) >= bits + MARGIN;
         let writer = Writer(&self.machine);
         let sum = writer.sum([(map.scale.clone(), Some(suspect.words.clone())), (map.shift.clone(), None)]);
-        let Some(words) = sum
-            .and_then(|sum| writer.scaled(Op::Div, sum, &map.divisor))
-            .filter(|words| is_paid_for && words.len() <= self.max_length)
-        else {
-            return false;
-        };
-        if !self.is_matched[sequence].swap(true, Relaxed) {
-            let (id, program) = (
-                self.collection.name(sequence).into(),
-                Program::new(self.machine.clone(), writer.tidy(words)),
-            );
-            // Whoever has stopped listening has cancelled the search too.
-            _ = self.matches.send(Match {
-                sequence,
-                id,
-                program,
-                offset: offset as i32,
-                exact,
-                solved,
-                bits,
-            });
-        }
-        true
+        let words = writer
+            .scaled(Op::Div, sum?, &map.divisor)
+            .filter(|words| is_paid_for && words.len() <= self.max_length)?;
+        let (id, program) =
+            (self.collection.name(sequence).into(), Program::new(self.machine.clone(), writer.tidy(words)));
+        Some(Match { sequence, id, program, offset: offset as i32, exact, solved, bits })
     }
 }

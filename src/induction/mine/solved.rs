@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use super::Match;
 use super::matcher::Matcher;
 use crate::induction::relation::forms::{self, Form};
 use crate::induction::relation::{Fitter, MAX_PERIOD};
@@ -31,9 +32,9 @@ impl<'a> Solving<'a> {
         Self { matcher, model, polynomials: forms::polynomials(MAX_COEFFICIENTS, 0.0) }
     }
 
-    pub fn solve(&self, sequence: usize, values: &[BigInt]) {
+    pub fn solve(&self, sequence: usize, values: &[BigInt]) -> Option<Match> {
         let (matcher, writer, residues) = (self.matcher, Writer(&self.matcher.machine), &residues(values));
-        let Some(index) = writer.leaf(Expr::Input(0)) else { return };
+        let index = writer.leaf(Expr::Input(0))?;
         for (period, count) in
             (1..=MAX_PERIOD).filter_map(|period| Some((period, coefficients(residues, period)?)))
         {
@@ -44,15 +45,18 @@ impl<'a> Solving<'a> {
             };
             if let Some((member, offset)) =
                 [0, 1].into_iter().filter_map(fit).min_by(|a, b| a.0.bits.total_cmp(&b.0.bits))
-                && matcher.confirm(&mut matcher.suspect(member.words, FAMILY + member.bits), sequence, offset)
+                && let Some(found) = matcher.confirm(
+                    &mut matcher.suspect(member.words, FAMILY + member.bits),
+                    sequence,
+                    offset,
+                )
             {
-                return;
+                return Some(found);
             }
         }
-        if let Some(words) = recurrence::of_terms(writer, &BigInt::ZERO, values, residues).next() {
-            let bits = self.model.bits(&words);
-            matcher.confirm(&mut matcher.suspect(words, bits), sequence, 0);
-        }
+        let words = recurrence::of_terms(writer, &BigInt::ZERO, values, residues).next()?;
+        let bits = self.model.bits(&words);
+        matcher.confirm(&mut matcher.suspect(words, bits), sequence, 0)
     }
 }
 

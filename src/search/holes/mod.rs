@@ -3,7 +3,7 @@
 mod levels;
 mod sieve;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use self::levels::Job;
@@ -11,10 +11,10 @@ pub(super) use self::sieve::Aim;
 use self::sieve::Sieve;
 use super::limits::Limits;
 use super::scheduler::share_out;
-use crate::Result;
 use crate::backend::{Engine, Routine, State, Streams};
 use crate::ir::slot;
 use crate::machine::{Template, Word};
+use crate::{Result, Shard};
 
 /// Goes through the ways to fill a template, cheapest first.
 pub(super) struct Filler {
@@ -24,6 +24,30 @@ pub(super) struct Filler {
     /// The sum of the lengths of the constants that is next.
     level: u32,
     pub tried: u64,
+}
+
+/// The jobs of a level that are to be done, and on how many threads.
+pub(super) struct Portion<'a> {
+    pub shard: Shard,
+    pub first: u64,
+    pub threads: usize,
+    /// Is told the first job that is not known to fail, and the tries so far.
+    pub reached: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+impl Default for Portion<'_> {
+    fn default() -> Self {
+        Self { shard: Shard::default(), first: 0, threads: 1, reached: &|_, _| () }
+    }
+}
+
+/// What the threads of a level share.
+struct Queue<J, T> {
+    jobs: J,
+    /// The numbers of the jobs that are running, or have found something.
+    open: BTreeSet<u64>,
+    tried: u64,
+    found: Option<(u64, T)>,
 }
 
 /// Keeps the values that a loop prints, until there are enough to go through.
@@ -64,45 +88,62 @@ impl Filler {
         self.level > self.template().holes.iter().map(levels::highest).sum()
     }
 
-    /// Goes through the next level. Returns what `accept` makes of the first constants that it takes,
-    /// of those that meet the aim.
+    /// Takes the levels before one as done, if it has not come that far itself.
+    pub fn skip_to(&mut self, level: u32, tried: u64) {
+        (self.level, self.tried) = (self.level.max(level), self.tried.max(tried));
+    }
+
+    /// Goes through a portion of the next level. Returns what `accept` makes of the first constants
+    /// that it takes, of those that meet the aim, and the number of their job.
     pub fn advance<T: Send>(
         &mut self,
         engine: &Engine,
-        threads: usize,
+        portion: &Portion,
         limits: &Limits,
         accept: &(dyn Fn(&[u64]) -> Result<Option<T>> + Sync),
-    ) -> Result<Option<T>> {
-        let jobs = Mutex::new((0u64..).zip(levels::jobs(&self.sieve.template.holes, self.level)));
-        let (found, tried) = (Mutex::new(None::<(u64, T)>), AtomicU64::new(0));
+    ) -> Result<Option<(u64, T)>> {
+        let jobs = (0u64..).zip(levels::jobs(&self.sieve.template.holes, self.level));
+        let jobs = jobs.take_while(|(number, _)| number % 1024 != 0 || !limits.are_reached());
+        let jobs = jobs.filter(|&(number, _)| number >= portion.first && portion.shard.owns(number));
+        let queue = Mutex::new(Queue { jobs, open: BTreeSet::new(), tried: self.tried, found: None });
+        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let next = || {
-            let is_over =
-                limits.are_reached() || found.lock().unwrap_or_else(PoisonError::into_inner).is_some();
-            jobs.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| !is_over)
+            let mut queue = lock();
+            let (number, job) =
+                (!limits.are_reached() && queue.found.is_none()).then(|| queue.jobs.next())??;
+            queue.open.insert(number);
+            queue.open.first().inspect(|&&first| (portion.reached)(first, queue.tried));
+            Some((number, job))
         };
+        let threads = vec![(); portion.threads];
         share_out(
-            &mut vec![(); threads],
-            &vec![(); threads],
+            &mut threads.clone(),
+            &threads,
             limits,
             || Ok(()),
             |(), ()| {
                 let mut states = [(); 2].map(|()| State::new(None, 0, &[]));
                 while let Some((number, job)) = next() {
-                    if let Some(accepted) = self.run(&job, engine, &mut states, limits, accept)? {
-                        let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
-                        *found = found
-                            .take()
-                            .filter(|&(earlier, _)| earlier < number)
-                            .or(Some((number, accepted)));
+                    let (accepted, mut queue) =
+                        (self.run(&job, engine, &mut states, limits, accept)?, lock());
+                    queue.tried = queue.tried.saturating_add(job.size());
+                    match accepted {
+                        Some(accepted) => {
+                            queue.found = queue
+                                .found
+                                .take()
+                                .filter(|&(earlier, _)| earlier < number)
+                                .or(Some((number, accepted)))
+                        }
+                        None => _ = queue.open.remove(&number),
                     }
-                    tried.fetch_add(job.size(), Relaxed);
                 }
                 Ok(())
             },
         )?;
-        drop(jobs);
-        (self.level, self.tried) = (self.level + 1, self.tried + tried.into_inner());
-        Ok(found.into_inner().unwrap_or_else(PoisonError::into_inner).map(|(_, accepted)| accepted))
+        let Queue { tried, found, .. } = { queue }.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (self.level, self.tried) = (self.level + 1, tried);
+        Ok(found)
     }
 
     fn run<T>(

@@ -5,7 +5,7 @@ use super::writer::{Words, Writer};
 use crate::Result;
 use crate::backend::Engine;
 use crate::machine::{Expr, Op, Template, parse_template};
-use crate::search::holes::{Aim, Filler};
+use crate::search::holes::{Aim, Filler, Portion};
 use crate::search::limits::Limits;
 use crate::search::problem::Problem;
 use crate::task::Case;
@@ -115,10 +115,14 @@ impl<'a> Magic<'a> {
                     && referee.best().is_none_or(|best| f64::from(2 * filler.level()) < best.kt())
             };
             while fit.is_none() && shape.filler.tried < quota / 2 && is_hopeful(&shape.filler) && !stop() {
-                fit = shape.filler.advance(&self.engine, 1, limits, &|values| Ok(Some(values.to_vec())))?;
+                fit = shape.filler.advance(&self.engine, &Portion::default(), limits, &|values| {
+                    Ok(Some(values.to_vec()))
+                })?;
             }
             match fit {
-                Some(values) => referee.propose(self.write(shape.filler.template(), &values, shape.indexes)),
+                Some((_, values)) => {
+                    referee.propose(self.write(shape.filler.template(), &values, shape.indexes))
+                }
                 None => self.shapes.push(shape),
             }
         }

@@ -32,7 +32,6 @@ pub(crate) use self::writer::{Term, Words, Writer};
 use super::hit::{Hit, Wanted};
 use super::limits::Limits;
 use super::problem::Problem;
-
 use super::record::Record;
 use crate::Result;
 use crate::backend::Engine;
@@ -51,7 +50,6 @@ const MAX_SIZE: usize = 96;
 
 pub(super) struct Shortcuts<'a> {
     problem: &'a Problem,
-
     limits: &'a Limits,
     memory: usize,
     referee: Referee<'a>,
@@ -63,6 +61,7 @@ pub(super) struct Shortcuts<'a> {
     earlier_work: u64,
     /// The pace at which the best proposal was made.
     found_at: f64,
+    deferred: Vec<u32>,
 }
 
 impl<'a> Shortcuts<'a> {
@@ -86,12 +85,23 @@ impl<'a> Shortcuts<'a> {
             refuting: Vec::new(),
             earlier_work: 0,
             found_at: 0.0,
+            deferred: Vec::new(),
         }
+    }
+
+    /// Puts off the work of a phase until that of a later one is due.
+    pub fn defer(&mut self, phase: u32) {
+        self.deferred.push(phase);
     }
 
     /// Does the work of a phase, unless the sweep has made that pointless.
     pub fn advance(&mut self, phase: u32, is_pointless: &dyn Fn() -> bool) -> Result<()> {
-        let pace = self.pace(phase);
+        let mut due = std::mem::take(&mut self.deferred).into_iter().chain([phase]);
+        due.try_for_each(|phase| self.work(phase, is_pointless))
+    }
+
+    fn work(&mut self, phase: u32, is_pointless: &dyn Fn() -> bool) -> Result<()> {
+        let pace = self.problem.pace(phase);
         let stop = || is_pointless() || self.limits.are_reached();
         // Only what the data pays for counts, and the sweeps will soon have tried all of that.
         let effort = pace.min((self.problem.affordable_bits - LONGER).max(CHEAP + 1.0));
@@ -142,24 +152,15 @@ impl<'a> Shortcuts<'a> {
         let Some(best) = self.referee.unbeatable() else { return false };
         let cheap = CHEAP + ((best.probability.bits() - SMALL) / 3.0).clamp(0.0, LONGER);
         let patience = if self.referee.is_doubtful() { 3.0 } else { 0.0 };
-        self.pace(phase) >= cheap.max(self.found_at + patience)
+        self.problem.pace(phase) >= cheap.max(self.found_at + patience)
     }
 
     pub fn is_past_cheap_phases(&self, phase: u32) -> bool {
-        self.pace(phase) >= CHEAP + LONGER
+        self.problem.pace(phase) >= CHEAP + LONGER
     }
 
-    pub fn best(&self) -> Option<&Hit> {
-        self.referee.best()
-    }
-
-    /// Every proposal that solved the task, if the problem wants more than one.
-    pub fn kept(&self) -> &[Hit] {
-        &self.referee.kept
-    }
-
-    /// The phase in which a context prior takes as long. Other priors waste bits on ill-formed programs.
-    fn pace(&self, phase: u32) -> f64 {
-        f64::from(phase) * if self.problem.model.has_contexts() { 1.0 } else { 0.75 }
+    /// The best proposal, and then every one that solved the task if the problem wants more than one.
+    pub fn proposals(&self) -> impl Iterator<Item = &Hit> {
+        self.referee.best().into_iter().chain(&self.referee.kept)
     }
 }
