@@ -60,6 +60,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn line(&self) -> Option<usize> {
+        if let Self::Input { place, .. } = self { place.line } else { None }
+    }
+
     /// Names the line of `text` that holds the byte at `offset`.
     #[must_use]
     pub(crate) fn at_offset(self, text: &str, offset: usize) -> Self {
@@ -85,6 +89,16 @@ impl Display for Place {
             (None, None) => Ok(()),
         }
     }
+}
+
+/// The user's text as a message shows it: in backticks, on one line, and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("`{}`", abridged(text))
+}
+
+pub(crate) fn abridged(text: &str) -> String {
+    let shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(40).is_some() { shown + "..." } else { shown }
 }
 
 /// Returns an input error with a formatted cause.

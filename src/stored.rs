@@ -4,16 +4,22 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use crate::error::refuse;
 use crate::{Error, Result};
 
 /// The newest version of the machine and prior formats.
 pub(crate) const FORMAT: u32 = 1;
+/// Parsing TOML takes about a hundred times its size in memory.
+const MAX_BYTES: usize = 4 << 20;
 
 /// Parses `text`, whose own version `format` returns.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, format: impl Fn(&T) -> u32) -> Result<T> {
     #[derive(Deserialize)]
     struct Header {
         format: Spanned<u32>,
+    }
+    if text.len() > MAX_BYTES {
+        refuse!("a file of this kind has at most {} MiB", MAX_BYTES >> 20);
     }
     let parsed = toml::from_str::<T>(text);
     // A file of a later version may not parse at all, and then its version is the cause to name.

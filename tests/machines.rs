@@ -286,3 +286,27 @@ fn a_dialect_from_a_file_has_its_published_halting_counts() {
 fn the_halting_counts_hold_up_to_length_10() {
     check_halting_counts(10);
 }
+
+#[test]
+fn the_identity_is_what_a_machine_does() {
+    let text = "format = 1\nword = 'i64'\ntape = { cells = 4, start = 1 }\n[instructions]\n\
+        x = '-- input(0)'\n\
+        f = { stack = 'a b -- a > b ? sqrt(a) : -1', do = 'move -1; print cell', steps = 'b' }\n\
+        do = { stack = 'n --', opens = 'repeat n', in_loop = { closes = true } }";
+    let machine = |text: &str| Machine::parse("m", text).unwrap();
+    let identity = machine(text).with_constants(&[7.into()]).unwrap().identity();
+    // Stored files hold this text, so it must not change.
+    let expected = [
+        "word i64\ninputs 1\ntape 4 1\nliterals\nprints",
+        "x = pop(0) push(input0)",
+        "f = pop(2) move(-1) print(cell) push(select(lt(popped1,popped0),sqrt(popped0),18446744073709551615)) steps(popped1)",
+        "do = pop(1) push() repeat(popped0) | pop(0) push() close",
+        "7 = pop(0) push(7)",
+    ];
+    assert_eq!(identity, expected.join("\n"));
+    let restyled = format!(
+        "# A comment\nabout = 'other'\n{}",
+        text.replace("'n --'", "' k  -- '").replace("t n'", "t (k)'")
+    );
+    assert_eq!(Machine::parse("other", &restyled).unwrap().identity(), machine(text).identity());
+}

@@ -11,12 +11,12 @@ pub(super) fn drop_dead_code(function: &mut Function) {
 
 /// Lets a loop go on in the variable that it would start by copying, if nothing else needs that.
 pub(super) fn reuse_variables(function: &mut Function) {
-    let sources = sweep(function);
-    let rename = |variable: &mut Variable| {
-        while let Some(&source) = sources.get(variable) {
-            *variable = source;
-        }
-    };
+    // A variable comes after its source, so one pass in order finds where each chain of copies starts.
+    let mut origins = BTreeMap::new();
+    for (variable, source) in sweep(function) {
+        origins.insert(variable, *origins.get(&source).unwrap_or(&source));
+    }
+    let rename = |variable: &mut Variable| *variable = *origins.get(variable).unwrap_or(variable);
     tree::rewrite(&mut function.body, &mut |statement| {
         statement.rewrite(&mut |term| {
             if let Term::Variable(variable) = term {

@@ -15,8 +15,18 @@ mod rust;
 mod simplify;
 mod tree;
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use crate::Program;
 use tree::{Function, Purpose};
+
+/// Each round of tidying reads the whole program. Only a contrived one gains from more than a few.
+const MAX_ROUNDS: usize = 16;
+/// The passes recurse into loops, and take less than this much stack for each.
+const STACK_PER_LOOP: usize = 8 << 10;
+/// Any thread has the stack for so many.
+const SHALLOW: usize = 16;
 
 /// A language that programs can be written out in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,13 +52,13 @@ impl Program {
     /// # Ok::<(), levin_jit::Error>(())
     /// ```
     pub fn readable(&self, names: &[String]) -> String {
-        python::readable(&self.function(Purpose::Reading, names), names)
+        self.with_stack(|| python::readable(&self.function(Purpose::Reading, names), names))
     }
 
     /// Like [`readable`](Self::readable), for a program whose inputs are `n`, `a(n - 1)`, `a(n - 2)` and so on.
     pub(crate) fn readable_as_sequence(&self) -> String {
         let names = ["n", "a"].map(String::from);
-        python::readable(&self.function(Purpose::ReadingSequence, &names), &names)
+        self.with_stack(|| python::readable(&self.function(Purpose::ReadingSequence, &names), &names))
     }
 
     /// The source of a standalone function `f`, with one parameter for each of `names` and for any
@@ -64,18 +74,31 @@ impl Program {
     ///
     /// Python itself refuses loops that nest more than 20 deep.
     pub fn emit(&self, language: Language, names: &[String]) -> String {
-        let function = self.function(Purpose::Running, names);
-        match language {
-            Language::Python => python::emit(&function, names),
-            Language::Rust => rust::emit(&foregone::hide(function), names),
-            Language::C => c::emit(&foregone::hide(function), names),
+        self.with_stack(|| {
+            let function = self.function(Purpose::Running, names);
+            match language {
+                Language::Python => python::emit(&function, names),
+                Language::Rust => rust::emit(&foregone::hide(function), names),
+                Language::C => c::emit(&foregone::hide(function), names),
+            }
+        })
+    }
+
+    /// Calls `write` on a stack that is deep enough for the program's loops.
+    fn with_stack(&self, write: impl FnOnce() -> String + Send) -> String {
+        let nesting = self.nesting();
+        if nesting <= SHALLOW {
+            return write();
         }
+        let builder = thread::Builder::new().stack_size((nesting + 8 * SHALLOW) * STACK_PER_LOOP);
+        thread::scope(|scope| builder.spawn_scoped(scope, write).expect("a thread can be started").join())
+            .unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn function(&self, purpose: Purpose, names: &[String]) -> Function {
         let needed = if purpose == Purpose::ReadingSequence { 0 } else { self.inputs() };
         let mut function = build::function(self, purpose, names.len().max(needed));
-        loop {
+        for _ in 0..MAX_ROUNDS {
             let before = function.body.clone();
             simplify::simplify(&mut function);
             liveness::drop_dead_code(&mut function);

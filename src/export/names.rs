@@ -27,6 +27,8 @@ pub(super) struct Names {
     /// Lists of words that the language or the printer needs, with spaces between them.
     reserved: &'static [&'static str],
     taken: BTreeSet<String>,
+    /// For each list of choices, the number that it has got to.
+    rounds: BTreeMap<String, usize>,
     variables: BTreeMap<Variable, String>,
     callees: BTreeMap<u8, String>,
 }
@@ -38,8 +40,13 @@ impl Names {
         alphabet: Alphabet,
         reserved: &'static [&'static str],
     ) -> Self {
-        let mut names =
-            Self { reserved, taken: BTreeSet::new(), variables: BTreeMap::new(), callees: BTreeMap::new() };
+        let mut names = Self {
+            reserved,
+            taken: BTreeSet::new(),
+            rounds: BTreeMap::new(),
+            variables: BTreeMap::new(),
+            callees: BTreeMap::new(),
+        };
         // These come first, because the embedder defines them once for all programs.
         for (&number, callee) in &function.callees {
             let name = identifier(&callee.name, alphabet);
@@ -77,10 +84,13 @@ impl Names {
             1 => choice.to_owned(),
             _ => format!("{}_{round}", choice.trim_end_matches('_')),
         };
-        let name = (1..)
-            .flat_map(|round| choices.iter().map(move |choice| spell(round, choice)))
-            .find(|name| !self.taken.contains(name))
-            .expect("numbers do not run out");
+        let round = self.rounds.entry(choices.join(" ")).or_insert(1);
+        let name = loop {
+            match choices.iter().map(|choice| spell(*round, choice)).find(|name| !self.taken.contains(name)) {
+                Some(name) => break name,
+                None => *round += 1,
+            }
+        };
         self.taken.insert(name.clone());
         name
     }

@@ -10,10 +10,11 @@ use super::{
     Control, Defaults, Effect, Expr, Instruction, MAX_INPUTS, MAX_INSTRUCTIONS, Machine, Spelling, Tape,
     Word, parse_integer,
 };
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
 use crate::{Error, Result, stored};
 
 const MAX_CELLS: usize = 1 << 24;
+const MAX_NAME: usize = 100;
 /// The most values that one instruction pops or pushes, and the most actions that it takes.
 const MAX_PARTS: usize = 8;
 
@@ -84,7 +85,7 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
     }
     for (name, value) in entries {
         let instruction = instruction(&machine, name.get_ref(), value).map_err(|error| {
-            Error::input(format!("instruction `{}`: {error}", name.get_ref()))
+            Error::input(format!("instruction {}: {error}", quoted(name.get_ref())))
                 .at_offset(text, name.span().start)
         })?;
         machine.prints |= instruction.effects().any(Effect::prints);
@@ -100,6 +101,9 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Machine> {
 pub(super) fn check_name(machine: &Machine, name: &str) -> Result<()> {
     if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
         refuse!("a name cannot be empty or hold spaces");
+    }
+    if name.chars().count() > MAX_NAME {
+        refuse!("a name has at most {MAX_NAME} characters");
     }
     if machine.spelling != Spelling::Words && name.chars().count() != 1 {
         refuse!("this machine's `spelling` needs names of one character");
@@ -134,6 +138,13 @@ fn fields(value: Value) -> Result<Fields> {
     }
 }
 
+fn check_parts(count: usize) -> Result<()> {
+    if count > MAX_PARTS {
+        refuse!("an instruction has at most {MAX_PARTS} pops, {MAX_PARTS} pushes and {MAX_PARTS} actions");
+    }
+    Ok(())
+}
+
 fn effect(machine: &Machine, fields: Fields) -> Result<Effect> {
     if fields.in_loop.is_some() {
         refuse!("`in_loop` does not nest");
@@ -142,6 +153,7 @@ fn effect(machine: &Machine, fields: Fields) -> Result<Effect> {
         refuse!("a stack effect has `--` between what it pops and what it pushes");
     };
     let popped: Vec<&str> = before.split([' ', '\t', ',']).filter(|name| !name.is_empty()).collect();
+    check_parts(popped.len())?;
     for (position, name) in popped.iter().enumerate() {
         let is_name =
             name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -164,9 +176,7 @@ fn effect(machine: &Machine, fields: Fields) -> Result<Effect> {
         steps: fields.steps.as_deref().map(|steps| parser(steps)?.value()).transpose()?,
         control,
     };
-    if effect.pops.max(effect.pushes.len()).max(effect.actions.len()) > MAX_PARTS {
-        refuse!("an instruction has at most {MAX_PARTS} pops, {MAX_PARTS} pushes and {MAX_PARTS} actions");
-    }
+    check_parts(effect.pushes.len().max(effect.actions.len()))?;
     if effect.uses_tape() && machine.tape.is_none() {
         refuse!("it uses the tape, and the machine has no `tape`");
     }

@@ -7,6 +7,7 @@ mod host;
 mod host_state;
 mod identity;
 mod instruction;
+mod integer;
 mod primes;
 mod program;
 mod shape;
@@ -24,8 +25,10 @@ pub use host::{Host, Reply};
 pub(crate) use host::{MAX_OPERANDS, Next};
 pub(crate) use host_state::HostState;
 pub(crate) use instruction::{Action, Control, Effect, Expr, Instruction, MAX_EXTRA_STEPS};
+pub use integer::parse_integer;
+pub(crate) use integer::read_integer;
+pub use program::Program;
 pub(crate) use program::Token;
-pub use program::{Program, parse_integer};
 pub(crate) use shape::{MAX_COUNTED, MAX_DEPTH, Shape};
 pub(crate) use syntax::{parse_expression, parse_template};
 pub(crate) use template::{Hole, Template};
@@ -33,7 +36,7 @@ pub use word::Word;
 pub(crate) use word::{Op, for_op};
 
 use crate::Result;
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
 
 /// The most inputs that instructions can name.
 pub(crate) const MAX_INPUTS: usize = 8;
@@ -268,7 +271,8 @@ impl Machine {
     fn unknown(&self, name: &str) -> crate::Error {
         let known: Vec<_> = self.instruction_names().collect();
         crate::Error::input(format!(
-            "`{name}` is not an instruction of `{}`, which has: {}",
+            "{} is not an instruction of `{}`, which has: {}",
+            quoted(name),
             self.name,
             known.join(" ")
         ))

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use num_bigint::{BigInt, BigUint};
-use num_traits::Num;
-
-use super::{Control, Effect, Expr, Machine, Shape, Spelling};
+use super::{Control, Effect, Expr, Machine, Shape, Spelling, read_integer};
 use crate::{Error, Result};
+
+/// The most instructions in the text of a program.
+const MAX_TOKENS: usize = 1 << 22;
+/// The most loops inside one another, which is as deep as a search or a sample can go.
+const MAX_NESTING: usize = 4096;
 
 /// One instruction of a program. The derived order is the one that breaks ties.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,6 +76,18 @@ impl Machine {
         tokens.iter().all(|&token| shape.advance(self, token).is_ok()) && shape.check_end(self).is_ok()
     }
 
+    /// The token that a name in a program stands for, unless it is a comment.
+    fn token(&self, name: &str) -> Result<Option<Token>> {
+        match self.find(name) {
+            Some(index) => Ok(Some(Token::Instruction(index))),
+            None if self.spelling == Spelling::Commented => Ok(None),
+            None => match read_integer(name)?.filter(|_| self.has_literals()) {
+                Some(value) => Ok(Some(self.constant(self.word.fit(&value)?))),
+                None => Err(self.unknown(name)),
+            },
+        }
+    }
+
     /// The token that pushes a word.
     pub(crate) fn constant(&self, bits: u64) -> Token {
         self.find_constant(bits).map_or(Token::Literal(bits), Token::Instruction)
@@ -102,21 +116,19 @@ impl Program {
             _ => Box::new(text.matches(|c: char| !c.is_whitespace())),
         };
         for name in names {
-            let token = match machine.find(name) {
-                Some(index) => Ok(Token::Instruction(index)),
-                None if machine.spelling == Spelling::Commented => continue,
-                None => match parse_integer(name).filter(|_| machine.has_literals()) {
-                    Some(value) => machine.word.fit(&value).map(|bits| machine.constant(bits)),
-                    None => Err(machine.unknown(name)),
-                },
-            };
-            let token = token.map_err(|error| error.at_offset(text, offset(name)))?;
+            let locate = |error: Error| error.at_offset(text, offset(name));
+            let Some(token) = machine.token(name).map_err(locate)? else { continue };
             shape.advance(machine, token).map_err(|cause| misfit(name, tokens.len(), cause))?;
             if shape.loops.len() > openers.len() {
                 openers.push((name, tokens.len()));
             }
             openers.truncate(shape.loops.len());
             tokens.push(token);
+            if tokens.len() > MAX_TOKENS || openers.len() > MAX_NESTING {
+                return Err(locate(Error::input(format!(
+                    "a program has at most {MAX_TOKENS} instructions, and its loops nest at most {MAX_NESTING} deep"
+                ))));
+            }
         }
         shape.check_end(machine).map_err(|cause| match openers.last() {
             Some(&(name, position)) => misfit(name, position, cause),
@@ -140,6 +152,15 @@ impl Program {
         self.effects().map(|effect| effect.inputs()).max().unwrap_or(0)
     }
 
+    /// The most loops that are open at once.
+    pub(crate) fn nesting(&self) -> usize {
+        let depths = self.effects().scan(0, |open, effect| {
+            *open = *open + usize::from(effect.opens()) - usize::from(effect.control == Control::Close);
+            Some(*open)
+        });
+        depths.max().unwrap_or(0)
+    }
+
     pub(crate) fn names_input(&self, number: usize) -> bool {
         self.effects().any(|effect| effect.mentions(|expr| *expr == Expr::Input(number)))
     }
@@ -158,20 +179,4 @@ impl Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.machine.spell(self.tokens.iter().copied()))
     }
-}
-
-/// Reads an integer with an optional sign, in decimal or after `0x` or `0b`.
-pub fn parse_integer(text: &str) -> Option<BigInt> {
-    let negative = text.strip_prefix(['-', '\u{2212}']);
-    let unsigned = negative.or(text.strip_prefix('+')).unwrap_or(text);
-    let (radix, digits) = match unsigned.split_at_checked(2) {
-        Some(("0x" | "0X", digits)) => (16, digits),
-        Some(("0b" | "0B", digits)) => (2, digits),
-        _ => (10, unsigned),
-    };
-    if !digits.chars().all(|c| c.is_digit(radix)) {
-        return None;
-    }
-    let magnitude = BigInt::from(BigUint::from_str_radix(digits, radix).ok()?);
-    Some(if negative.is_some() { -magnitude } else { magnitude })
 }

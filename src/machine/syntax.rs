@@ -1,6 +1,6 @@
 //! The expression language of machine files.
 
-use super::{Action, Control, Expr, Hole, MAX_INPUTS, Op, Template, Word, parse_integer};
+use super::{Action, Control, Expr, Hole, MAX_INPUTS, Op, Template, Word, parse_integer, read_integer};
 use crate::error::refuse;
 use crate::{Error, Result};
 
@@ -87,9 +87,9 @@ impl<'a> Parser<'a> {
             };
             tokens.push(&rest[..length]);
             rest = rest[length..].trim_start();
-        }
-        if tokens.len() > MAX_TOKENS {
-            refuse!("an expression may have at most {MAX_TOKENS} symbols");
+            if tokens.len() > MAX_TOKENS {
+                refuse!("an expression may have at most {MAX_TOKENS} symbols");
+            }
         }
         Ok(Self { tokens, next: 0, word, popped, holes: None })
     }
@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
                 [value] if value.any(&|part| part.as_abs().is_some()) => refuse!("`abs` does not nest"),
                 [value] => Expr::binary(Op::Max, value.clone(), Expr::binary(Op::Sub, Expr::Const(0), value)),
             },
-            _ => match parse_integer(token) {
+            _ => match read_integer(token)? {
                 Some(value) => Expr::Const(self.word.fit(&value)?),
                 None if token.starts_with(char::is_alphabetic) => refuse!("unknown name `{token}`"),
                 None if token == "*" => refuse!("expected a value, but found `*`; a power is `pow(a, b)`"),

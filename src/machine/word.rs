@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::functions::{FAULT, Function};
 use crate::Result;
-use crate::error::refuse;
+use crate::error::{abridged, refuse};
 
 /// An operation on two words. Comparisons give 0 or 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -129,11 +129,11 @@ impl Word {
 
     /// Like [`encode`](Self::encode), with an error that states the range.
     pub(crate) fn fit(self, value: &BigInt) -> Result<u64> {
-        match self.encode(value) {
-            Some(bits) => Ok(bits),
-            None if self.signed => refuse!("{value} does not fit the machine's word, {self}"),
-            None => refuse!("{value} does not fit the machine's word, {self} (0 to {})", self.mask),
-        }
+        let Some(bits) = self.encode(value) else {
+            let range = if self.signed { String::new() } else { format!(" (0 to {})", self.mask) };
+            refuse!("{} does not fit the machine's word, {self}{range}", abridged(&value.to_string()));
+        };
+        Ok(bits)
     }
 
     /// The integer that a word stands for.
