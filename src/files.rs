@@ -46,7 +46,7 @@ pub fn write(path: impl AsRef<Path>, text: &str) -> Result<()> {
 /// Finds out whether [`write()`] could succeed, before some long work is done.
 pub(crate) fn check_write(path: &Path) -> Result<()> {
     let draft = resolved(path).and_then(|target| draft_for(&target));
-    draft.map(drop).map_err(|error| Error::file(path.display(), &error.kind().into()))
+    draft.map(drop).map_err(|error| Error::file(path.display(), &error))
 }
 
 fn open(path: &Path) -> Result<File> {
@@ -64,7 +64,13 @@ fn folder_of(target: &Path) -> &Path {
 
 fn draft_for(target: &Path) -> io::Result<NamedTempFile> {
     // Made as any other file is, so that it gets the usual permissions.
-    Builder::new().make_in(folder_of(target), |path| File::create_new(path))
+    let draft = Builder::new().make_in(folder_of(target), |path| File::create_new(path))?;
+    match fs::metadata(target) {
+        Ok(old) if old.is_file() => draft.as_file().set_permissions(old.permissions())?,
+        Ok(_) => return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a plain file")),
+        Err(_) => {}
+    }
+    Ok(draft)
 }
 
 /// What is built in under a name, or else what the file of that name holds.

@@ -1,6 +1,6 @@
 //! Tables are read as people save them, or refused with the line, the value and the cause.
 
-use levin_jit::{BigInt, Error, Table, Task};
+use levin_jit::{BigInt, Error, Machine, Options, Search, Table, Task};
 
 fn parse(text: &str) -> Table {
     Table::parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"))
@@ -33,6 +33,7 @@ fn every_layout_gives_the_clean_table() {
         "x;y;out\r\n12;18;6\r\n-7;0;1\r\n",
         "x\ty\tout\r12\t18\t6\r-7\t0\t1\r",
         "  x   y  out\n 12  18    6\n -7   0    1  \n",
+        "x\ty\tout\n12 18\t6\n-7 0 1\n",
         "x, y, out\n12,\t18,\t6\n -7 , 0 , 1\n",
         "\u{feff}12,18,6\n-7,0,1\n",
         "\u{feff}sep=;\nx;y;out\n12;18;6\n-7;0;1\n",
@@ -158,6 +159,112 @@ fn one_changed_character_never_loses_a_row() {
     }
 }
 
+/// The rows that a task gets from the columns `a` and `out`, as the outputs of `x` and the wanted ones.
+fn used(text: &str) -> Result<Vec<[BigInt; 2]>, Error> {
+    let task = Task::from_table(&Table::parse(text)?, &["a"], Some("out"))?;
+    let program = levin_jit::Program::parse(&Machine::built_in("int")?, "x")?;
+    let misses = task.marks(&program)?.misses.into_iter();
+    Ok(misses.map(|miss| [miss.computed.unwrap(), miss.given.unwrap()]).collect())
+}
+
+#[test]
+fn a_column_that_is_not_used_may_hold_anything() {
+    let expected = [[1, 10], [2, 20], [3, 30]].map(|row| row.map(BigInt::from));
+    for text in [
+        "name,a,out\nAnn,1,10\nBob,2,20\nZo\u{eb},3,30",
+        "Title\n\nname,a,note,out\nAnn van der Berg,1,a long remark,10\nBob,2,,20\n,3,7,30",
+        "date;a;out;price\n2024-01-05;1;10;2,50\n5 Jan 2024;2;20;1.000\n#N/A;3;30;NaN",
+        "a,out,note\n1,10\n2,20,\"one, two\nand 3 more\"\n3,30,",
+        "a,note,out\n1,item #1,10\n# a comment\n2,\"room 4 #2\",20\n3,#3,30",
+        "name\ta\tout\nAnn Lee\t1\t10\n\t2\t20\n5\" nail\t3\t30",
+        "name  a  out\nAnn   1  10\nBob   2  20\nCy    3  30",
+        ",a,out\n7,1,10\n0,2,20\n4,3,30",
+        "\"\",\"a\",\"out\"\n\"Mazda RX4\",1,10\n\"Fiat 128\",2,20\n\"Volvo\",3,30",
+    ] {
+        assert_eq!(used(text), Ok(expected.to_vec()), "{text:?}");
+    }
+    assert_eq!(names(&parse(",a,out\nAnn,1,10\nBob,2,20")), ["a", "out"]);
+}
+
+#[test]
+fn text_in_other_columns_hides_no_mistake() {
+    for (text, cause) in [
+        ("name,a,out\nAnn,1,10\nBob,two,20", "line 3: `two` is not an integer"),
+        ("name,a,out\nAnn Lee Ho,1,10\n\nBob,n/a,n/a\nCy,3,30", "line 4: `Bob` is not an integer"),
+        ("name,a,out\nAnn,1,10\nname,a,out\nCy,3,30", "line 3: `name` is not an integer"),
+        ("a,out,weight\n1,10,5\n20,6\n", "line 3: `20,6` has 2 value(s)"),
+        ("a,out,note\n1,10,,5\n", "line 2: `1,10,,5` has an empty cell"),
+        ("a,out,note\n1,10,\"open\n2,20,b\n3,30,c", "line 2: a quote"),
+        ("a,out,note\n1,10,\"open\n2,20\n", "line 2: a quote"),
+        ("name,a,out\nAnn,1,10\n\"Bob,2,20\n\"Cy\",3,30", "line 3: a quote"),
+    ] {
+        let error = used(text).unwrap_err().to_string();
+        assert!(error.starts_with(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_condition_reads_no_column_of_text() {
+    let table = parse("n,limit,note\n1,5,7\n2,6,late");
+    let search = |check| {
+        let task = Task::from_table(&table, &["n"], None).unwrap().check(check);
+        Search::new(&Machine::built_in("int").unwrap(), &task, Options::default()).map(drop)
+    };
+    assert_eq!(search("out > limit"), Ok(()));
+    assert_eq!(search("out > note"), Err(Error::input("`late` is not an integer").at_line(3)));
+}
+
+#[test]
+fn a_table_without_names_takes_those_of_another() {
+    let named = |text, other| parse(text).named_like(&parse(other)).columns.join(" ");
+    assert_eq!(named("1,2", "n,out\n3,4"), "n out");
+    assert_eq!(named("1,2", "x,out\n3,4"), "x out");
+    assert_eq!(named("out,n\n1,2", "n,out\n3,4"), "out n");
+    assert_eq!(named("x,y\n1,2", "y,x\n3,4"), "x y");
+    assert_eq!(named("1,2,3", "n,out\n3,4"), "x y z");
+}
+
+#[test]
+fn examples_are_read_as_people_type_them() {
+    let typed: [&[&str]; 11] = [
+        &["0=1 -2=30"],
+        &["0=1", "-2=30"],
+        &["0", "=", "1", "-2", "=", "30"],
+        &["0=1,-2=30"],
+        &["0 -> 1; -2 => 30;"],
+        &["f(0) = 1, f(-2) = 30"],
+        &["{0: 1, \u{2212}2: 0x1E}"],
+        &["0,1; -2,30"],
+        &["0,1 -2,30"],
+        &["0 1", "-2, 30"],
+        &["[(0, 1), (-2, 30)]"],
+    ];
+    for arguments in typed {
+        assert_eq!(Table::parse_inline(arguments), Table::parse("0,1\n-2,30"), "{arguments:?}");
+    }
+    for text in ["12,18 -> 6 7,5 -> ?", "12 18=6, 7 5=?", "(12,18)->6 (7,5)->?", "12,18,6 7,5,?"] {
+        assert_eq!(Table::parse_inline(&[text]), Table::parse("12,18,6\n7,5,?"), "{text}");
+    }
+}
+
+#[test]
+fn a_mistyped_example_is_named() {
+    for (text, cause) in [
+        (" ", "no examples"),
+        ("1=2 3", "`3` has no output"),
+        ("1=2 3=", "`3 =` has no output"),
+        ("1=2,3; 4=5,6", "`3` has no output"),
+        ("1=2 3 4=5", "example 2 has 3 value(s), but the first has 2"),
+        ("1=2 3=4.5", "example 2, `3 4.5`: `4.5` is not a whole number"),
+        ("x=1", "`x` is not an integer"),
+        ("1,000=1 2,000=2", "thousands separator"),
+        ("1; 2; 3", "inputs and then an output"),
+    ] {
+        let error = Table::parse_inline(&[text]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
 #[test]
 fn cells_have_at_most_5000_digits() {
     let longest = "9".repeat(5000);
@@ -165,7 +272,7 @@ fn cells_have_at_most_5000_digits() {
         parse(&format!("1,-{longest}")).rows[0].cells[1].as_ref().unwrap().to_string(),
         format!("-{longest}")
     );
-    for digits in [5001, 5_000_000] {
+    for digits in [5001, 1_000_000] {
         assert_refused(&format!("1,{}", "9".repeat(digits)), 1, &["999...`", "5000 digits"]);
     }
 }

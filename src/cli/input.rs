@@ -38,5 +38,5 @@ pub fn prior(name: &str) -> Result<Prior> {
 
 /// Parses an argument that is an integer.
 pub fn integer(text: &str) -> std::result::Result<BigInt, &'static str> {
-    parse_integer(text.trim()).ok_or("it is not an integer")
+    parse_integer(text.trim()).ok_or("it is not an integer of at most 5000 digits")
 }

@@ -2,21 +2,17 @@
 
 use num_bigint::BigInt;
 
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
+use crate::machine::read_integer;
 use crate::{Result, parse_integer};
 
-/// Converting digits takes quadratic time, so longer cells are refused unread.
-const MAX_DIGITS: usize = 5000;
 /// A float holds every integer of this many bits, and only some longer ones.
 const FLOAT_BITS: u64 = 53;
 const SIGNS: [char; 3] = ['+', '-', '\u{2212}'];
 
 /// The integer in a cell, or why there is none.
 pub(super) fn value(cell: &str) -> Result<BigInt> {
-    if cell.bytes().filter(u8::is_ascii_hexdigit).count() > MAX_DIGITS {
-        refuse!("{} has more than {MAX_DIGITS} digits", quoted(cell));
-    }
-    if let Some(value) = parse_integer(cell).or_else(|| truth(cell).map(BigInt::from)) {
+    if let Some(value) = read_integer(cell)?.or_else(|| truth(cell).map(BigInt::from)) {
         return Ok(value);
     }
     if is_grouped(cell) {
@@ -35,20 +31,19 @@ pub(super) fn value(cell: &str) -> Result<BigInt> {
     }
 }
 
+/// Like [`value`], where `?` stands for any.
+pub(super) fn value_or_any(cell: &str) -> Result<Option<BigInt>> {
+    (cell != "?").then(|| value(cell)).transpose()
+}
+
 /// Whether the text is a number of any kind, and so no name.
 pub(super) fn is_number(text: &str) -> bool {
-    text == "?" || is_grouped(text) || Decimal::parse(text).is_some() || value(text).is_ok()
+    is_grouped(text) || Decimal::parse(text).is_some() || value_or_any(text).is_ok()
 }
 
 /// Whether the text starts as a number does.
 pub(super) fn starts_as_number(text: &str) -> bool {
     text.trim_start_matches(SIGNS).starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// The text as a message shows it.
-pub(super) fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if text.chars().nth(40).is_some() { "..." } else { "" })
 }
 
 fn truth(cell: &str) -> Option<usize> {
@@ -68,6 +63,11 @@ pub(super) fn is_grouped(cell: &str) -> bool {
         && !first.starts_with('0')
         && groups.clone().next().is_some()
         && groups.all(|group| group.len() == 3 && is_digits(group))
+}
+
+/// Whether commas in what may be a list can only be thousands separators, as in `1,000`.
+pub(super) fn has_thousands(text: &str) -> bool {
+    is_grouped(text) && text.contains(",0")
 }
 
 /// A number as programs print floats: `5.0`, `5,0` or `5.00e+00`.

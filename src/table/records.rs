@@ -1,20 +1,26 @@
-//! Cutting a table's text into lines and cells.
+//! Cutting a table's lines into cells.
+
+use std::io::Cursor;
 
 use super::cell::{is_number, starts_as_number};
+use super::lines::{Line, trim, words};
+use crate::error::{quoted, refuse};
 use crate::{Error, Result};
 
-/// How many lines have a say in what the delimiter is.
-const VOTERS: usize = 25;
-/// What spreadsheets write in place of a value. These start with `#`, but are no comments.
-const FAILED_CELLS: [&str; 9] =
-    ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#ERROR!"];
+/// How many lines have a say in the layout of a file.
+pub(super) const VOTERS: usize = 25;
+const MAX_COLUMNS: usize = 4096;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// A line that holds something.
+/// The cells of a line, or of several if a quoted cell spans them.
+#[derive(Clone)]
 pub(super) struct Record<'a> {
     pub line: usize,
     pub text: &'a str,
     /// Trimmed, and without the empty ones at the end.
     pub cells: Vec<String>,
+    /// The number of cells, with those.
+    pub length: usize,
 }
 
 impl Record<'_> {
@@ -26,55 +32,82 @@ impl Record<'_> {
     pub fn width(&self) -> usize {
         self.filled().count()
     }
+
+    pub fn has_number(&self) -> bool {
+        self.filled().any(|(_, cell)| is_number(cell))
+    }
 }
 
-/// The records of a text whose lines end in `\n`, and how many come before the first that is mostly numbers.
-pub(super) fn split(text: &str) -> Result<(Vec<Record<'_>>, usize)> {
-    let mut lines: Vec<_> =
-        (1..).zip(text.lines().map(without_comment)).filter(|(_, text)| !trim(text).is_empty()).collect();
-    let declared = lines.first().and_then(|&(_, text)| declared_delimiter(text));
-    lines.drain(..usize::from(declared.is_some()));
-    let (head, body) =
-        lines.split_at(lines.iter().position(|(_, text)| is_mostly_numbers(text)).unwrap_or(lines.len()));
+/// Reads records one by one, so that a long table is held only once.
+pub(super) struct Records<'a> {
+    lines: &'a [Line<'a>],
+    pub delimiter: u8,
+    reader: csv::Reader<Cursor<String>>,
+    fields: csv::StringRecord,
+}
+
+/// The records before the first line that is surely meant as a row, and the rest. They are read
+/// apart, so that a stray quote in a title cannot swallow rows.
+pub(super) fn split<'a>(lines: &'a [Line<'a>]) -> Result<[Records<'a>; 2]> {
+    if let Some(long) = lines.iter().find(|line| line.text.len() > MAX_LINE_BYTES) {
+        let cause = format!("a line of a table has at most {} MiB", MAX_LINE_BYTES >> 20);
+        return Err(Error::input(cause).at_line(long.number));
+    }
+    let declared = lines.first().and_then(|line| declared_delimiter(line.text));
+    let lines = &lines[usize::from(declared.is_some())..];
+    let (head, body) = lines.split_at(lines.iter().position(|line| is_row(line.text)).unwrap_or(lines.len()));
     let delimiter = declared.unwrap_or_else(|| usual_delimiter(if body.is_empty() { head } else { body }));
-    // Read apart, so that a stray quote in a title cannot swallow rows.
-    let (mut records, rows) = (read(head, delimiter)?, read(body, delimiter)?);
-    if let (b' ', Some(header), Some(row)) = (delimiter, records.last_mut(), rows.first()) {
-        // Where columns are lined up, a single space is part of a name.
-        let names: Vec<_> = header.text.split("  ").map(trim).filter(|name| !name.is_empty()).collect();
-        if names.len() == row.width() {
-            header.cells = names.into_iter().map(str::to_owned).collect();
-        }
-    }
-    let above = records.len();
-    records.extend(rows);
-    Ok((records, above))
+    Ok([head, body].map(|lines| Records::new(lines, delimiter)))
 }
 
-fn read<'a>(lines: &[(usize, &'a str)], delimiter: u8) -> Result<Vec<Record<'a>>> {
-    let joined = lines.iter().map(|&(_, text)| text).collect::<Vec<_>>().join("\n");
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(joined.as_bytes());
-    let mut records = Vec::new();
-    let mut fields = csv::StringRecord::new();
-    while let Some(&(line, text)) = lines.get(reader.position().line() as usize - 1)
-        && reader.read_record(&mut fields).map_err(|error| Error::input(error).at_line(line))?
-    {
-        let cells = fields.iter().map(trim).filter(|cell| delimiter != b' ' || !cell.is_empty());
-        let mut cells: Vec<String> = cells.map(|cell| unquote(cell).to_owned()).collect();
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        if !cells.is_empty() {
-            records.push(Record { line, text: trim(text), cells });
-        }
+impl<'a> Records<'a> {
+    fn new(lines: &'a [Line<'a>], delimiter: u8) -> Self {
+        let text: String = lines.iter().flat_map(|line| [line.text, "\n"]).collect();
+        let text = if delimiter == b' ' { text.replace('\t', " ") } else { text };
+        let mut builder = csv::ReaderBuilder::new();
+        let reader =
+            builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(Cursor::new(text));
+        Self { lines, delimiter, reader, fields: csv::StringRecord::new() }
     }
-    Ok(records)
+
+    fn lines_read(&self) -> usize {
+        (self.reader.position().line() as usize - 1).min(self.lines.len())
+    }
+
+    fn read(&mut self, start: usize) -> Result<Record<'a>> {
+        self.reader.read_record(&mut self.fields).map_err(Error::input)?;
+        let cells = self.fields.iter().map(trim).filter(|cell| self.delimiter != b' ' || !cell.is_empty());
+        let length = cells.clone().count();
+        let filled = length - cells.clone().rev().take_while(|cell| unquote(cell).is_empty()).count();
+        if filled > MAX_COLUMNS {
+            refuse!("a table has at most {MAX_COLUMNS} columns");
+        }
+        let (spanned, text) = (&self.lines[start..self.lines_read()], trim(self.lines[start].text));
+        let is_whole_row = |Line { text, .. }: &&Line| {
+            let is_wide = text.split(char::from(self.delimiter)).count() >= length;
+            is_wide && words(text).any(is_number) || is_row(text) && !text.contains('"')
+        };
+        if spanned.len() > 1 && spanned.iter().filter(is_whole_row).count() > 1 {
+            refuse!("a quote in {} is not closed before the next row", quoted(text));
+        }
+        let cells = cells.take(filled).map(|cell| unquote(cell).to_owned()).collect();
+        Ok(Record { line: self.lines[start].number, text, cells, length })
+    }
 }
 
-fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+impl<'a> Iterator for Records<'a> {
+    type Item = Result<Record<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let start = self.lines_read();
+            let line = self.lines.get(start)?.number;
+            match self.read(start) {
+                Ok(blank) if blank.cells.is_empty() => {}
+                record => return Some(record.map_err(|error| error.at_line(line))),
+            }
+        }
+    }
 }
 
 /// The `csv` crate leaves the quotes on a cell that has a space before them.
@@ -82,22 +115,12 @@ fn unquote(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, trim)
 }
 
-/// A comment takes a whole line, or follows a row after a space.
-fn without_comment(line: &str) -> &str {
-    let Some((before, comment)) = line.find('#').map(|start| line.split_at(start)) else { return line };
-    // `#` alone names a column of row numbers, and `####` is a number too wide for its column.
-    let is_cell = FAILED_CELLS.iter().chain(&["#,", "#;", "#\t"]).any(|cell| comment.starts_with(cell))
-        || comment.starts_with("##") && comment.trim_start_matches('#').starts_with([',', ';', '\t']);
-    let follows_row = before.ends_with(char::is_whitespace) && is_mostly_numbers(before);
-    if !is_cell && (trim(before).is_empty() || follows_row) { before } else { line }
-}
-
-/// Whether a line is meant as a row, whatever its delimiter and even if it has a typo.
-fn is_mostly_numbers(line: &str) -> bool {
-    let words: Vec<_> =
-        line.split([',', ';', '"', ' ', '\t']).map(trim).filter(|word| !word.is_empty()).collect();
-    2 * words.iter().filter(|word| is_number(word)).count() > words.len()
-        || words.len() > 1 && words.iter().all(|word| starts_as_number(word))
+/// Whether a line is meant as a row, whatever its delimiter, and even with a typo or a long note.
+fn is_row(line: &str) -> bool {
+    let count = words(line).count();
+    2 * words(line).filter(|word| is_number(word)).count() > count
+        || count > 1 && words(line).all(starts_as_number)
+        || line.split([',', ';', '\t']).filter(|cell| is_number(unquote(trim(cell)))).count() > 1
 }
 
 /// Excel's `sep=;`.
@@ -109,10 +132,14 @@ fn declared_delimiter(line: &str) -> Option<u8> {
 }
 
 /// The delimiter of most lines, so that a line with another one gets the blame.
-fn usual_delimiter(lines: &[(usize, &str)]) -> u8 {
-    let votes: Vec<u8> = lines.iter().take(VOTERS).filter_map(|&(_, text)| delimiter_of(text)).collect();
+fn usual_delimiter(lines: &[Line]) -> u8 {
+    let votes: Vec<u8> = lines.iter().take(VOTERS).filter_map(|line| delimiter_of(line.text)).collect();
     let support = |delimiter: &u8| votes.iter().filter(|&vote| vote == delimiter).count();
-    votes.iter().copied().rev().max_by_key(support).unwrap_or(b',')
+    match votes.iter().copied().rev().max_by_key(support).unwrap_or(b',') {
+        // Typed by hand, then, and a tab is only a wide space.
+        b'\t' if votes.contains(&b' ') => b' ',
+        delimiter => delimiter,
+    }
 }
 
 /// Commas can be part of a number, so they count only where nothing else sets cells apart.

@@ -1,14 +1,16 @@
-//! The terms of a sequence as people paste them, OEIS b-files, and strings of symbols.
+//! The terms of a sequence: pasted as a list, or in columns as in an OEIS b-file.
 
 use num_bigint::BigInt;
 
-use super::cell;
-use crate::error::refuse;
+use super::lines::{self, Line, trim, words};
+use super::records::VOTERS;
+use super::{Row, Table, cell};
+use crate::error::{quoted, refuse};
 use crate::{Error, Result};
 
-/// The most terms in one sequence.
-const MAX_TERMS: usize = 1_000_000;
-const BRACKETS: [char; 8] = ['[', ']', '{', '}', '(', ')', '"', '\''];
+/// The most terms or symbols in one file.
+const MAX_TERMS: usize = 1 << 20;
+pub(super) const BRACKETS: [char; 8] = ['[', ']', '{', '}', '(', ')', '"', '\''];
 
 /// The start of an integer sequence.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,121 +27,100 @@ impl<T: Into<BigInt>> FromIterator<T> for Terms {
     }
 }
 
-/// A line without its comment, and its number.
-type Line<'a> = (&'a str, usize);
-
 impl Terms {
     /// Reads terms with commas or spaces between them, perhaps in brackets, after an A-number or before
-    /// an ellipsis. Two or more lines that each hold an index and a term are a b-file. `#` starts a comment.
+    /// an ellipsis; or else a [`Table`] of one column, or of an index and a term, such as a b-file.
     pub fn parse(text: &str) -> Result<Self> {
-        let lines = lines(text);
-        let is_header = |(line, _): &Line| {
-            line.starts_with(char::is_alphabetic) && !line.contains(|c: char| c.is_ascii_digit())
-        };
-        let rows = &lines[usize::from(lines.first().is_some_and(is_header))..];
-        let terms = match rows {
-            [first, second, ..] if pair(first.0).and(pair(second.0)).is_some() => indexed(rows)?,
-            _ => pasted(if rows.is_empty() { &lines } else { rows })?,
-        };
-        match terms.values.len() {
-            0 => refuse!("there are no terms"),
-            count if count > MAX_TERMS => refuse!("there are {count} terms, and the most is {MAX_TERMS}"),
-            _ => Ok(terms),
+        let lines = lines::collect(text, &[])?;
+        if is_table(&lines) {
+            return Self::from_table(Table::from_lines(&lines)?);
         }
+        let is_title = |text: &str| {
+            text.starts_with(char::is_alphabetic) && !text.contains(|c: char| c.is_ascii_digit())
+        };
+        let terms =
+            Self::from_iter(pasted(&lines[usize::from(lines.len() > 1 && is_title(trim(lines[0].text)))..])?);
+        if terms.values.is_empty() { refuse!("there are no terms") } else { Ok(terms) }
     }
-}
 
-/// Reads a string of symbols: digits, or else integers with commas between them as in `10,200,3`.
-pub fn parse_symbols(text: &str) -> Result<Vec<BigInt>> {
-    let lines = lines(text);
-    let items = lines.iter().flat_map(|(line, _)| {
-        line.split(|c: char| c.is_whitespace() || ",;".contains(c) || BRACKETS.contains(&c))
-    });
-    let items: Vec<_> = items.map(without_ellipsis).filter(|item| !item.is_empty()).collect();
-    let has_commas = lines.iter().any(|(line, _)| line.contains([',', ';']));
-    let is_run = |item: &&&str| item.len() > 1 && item.bytes().all(|byte| byte.is_ascii_digit());
-    match items.iter().filter(is_run).find(|run| !has_commas || run.starts_with('0')) {
-        Some(run) if items.len() == 1 => Ok(run.bytes().map(|digit| (digit - b'0').into()).collect()),
-        Some(run) => refuse!(
-            "{} could be one symbol or several; write all digits in one run, or put commas between all symbols",
-            cell::quoted(run)
-        ),
-        None => Ok(pasted(&lines)?.values),
+    fn from_table(table: Table) -> Result<Self> {
+        let columns = table.columns.len();
+        table.check(0..columns)?;
+        if columns > 2 {
+            let cause = format!(
+                "there are {columns} columns, and terms take one, or two with an index; if all are terms, put them on one line"
+            );
+            return Err(Error::input(cause).at_line(table.rows[0].line));
+        }
+        let mut terms = Self::default();
+        for Row { line, cells } in table.rows {
+            terms.push(cells).map_err(|error| error.at_line(line))?;
+        }
+        Ok(terms)
     }
-}
 
-/// Reads one string from each line, as [`parse_symbols`] does. Returns each with its line and its text.
-pub fn parse_strings(text: &str) -> Result<Vec<(usize, &str, Vec<BigInt>)>> {
-    let string =
-        |(line, number)| Ok((number, line, parse_symbols(line).map_err(|error| error.at_line(number))?));
-    lines(text).into_iter().map(string).collect()
-}
-
-/// Those that hold more than a comment, however they end.
-pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).zip(1..);
-    let lines = lines.map(|(line, number)| (line.split('#').next().unwrap_or_default().trim(), number));
-    lines.filter(|(line, _)| !line.is_empty()).collect()
-}
-
-/// The index and the term, if the line has the looks of a b-file's.
-fn pair(line: &str) -> Option<[&str; 2]> {
-    let mut items =
-        line.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|item| !item.is_empty());
-    let pair = [items.next()?, items.next()?];
-    (items.next().is_none() && !line.contains(BRACKETS) && !line.ends_with(',')).then_some(pair)
-}
-
-fn indexed(rows: &[Line]) -> Result<Terms> {
-    let mut terms = Terms::default();
-    for &(line, number) in rows {
-        let mut add = || {
-            let Some([index, term]) = pair(line) else {
-                refuse!(
-                    "the lines before hold an index and a term each, and {} does not",
-                    cell::quoted(line)
-                );
+    /// Adds a row of a term, perhaps after its index.
+    fn push(&mut self, cells: Vec<Option<BigInt>>) -> Result<()> {
+        let Some(mut values) = cells.into_iter().collect::<Option<Vec<_>>>() else {
+            refuse!("`?` leaves a term out; give them all");
+        };
+        if let [index, _] = &values[..] {
+            let Ok(index) = i32::try_from(index) else {
+                refuse!("the index {} is too large", quoted(&index.to_string()));
             };
-            let Ok(index) = i32::try_from(cell::value(index)?) else {
-                refuse!("the index {} is too large", cell::quoted(index));
-            };
-            let expected = i64::from(*terms.offset.get_or_insert(index)) + terms.values.len() as i64;
+            let expected = i64::from(*self.offset.get_or_insert(index)) + self.values.len() as i64;
             if i64::from(index) != expected {
                 refuse!(
                     "each line holds an index and a term, so the index here must be {expected} and not {index}"
                 );
             }
-            terms.values.push(cell::value(term)?);
-            Ok(())
-        };
-        add().map_err(|error| error.at_line(number))?;
+        }
+        self.values.extend(values.pop());
+        Ok(())
     }
-    Ok(terms)
 }
 
-fn pasted(lines: &[Line]) -> Result<Terms> {
+/// Whether the lines are rows, and not a list that is wrapped. Most lines decide, so that a mistake
+/// in one cannot turn the indices of a b-file into terms.
+fn is_table(lines: &[Line]) -> bool {
+    let starts_row = |text: &&str| words(text).next().is_some_and(cell::starts_as_number);
+    let rows: Vec<_> = lines.iter().map(|line| trim(line.text)).filter(starts_row).take(VOTERS).collect();
+    let widths: Vec<_> = rows.iter().map(|row| words(row).take(VOTERS).count()).collect();
+    let is_usual = |width: &&usize| 2 * widths.iter().filter(|other| other == width).count() > rows.len();
+    let Some(&width) = widths.iter().find(is_usual).filter(|_| rows.len() > 1) else { return false };
+    let firsts: Vec<_> = rows.iter().filter_map(|row| cell::value(words(row).next()?).ok()).collect();
+    let counts_up = 2 * firsts.array_windows().filter(|[a, b]| a + 1 == *b).count() >= rows.len();
+    let (first, last) = (trim(lines[0].text), trim(lines[lines.len() - 1].text));
+    let is_list = first.starts_with(['[', '{', '(']) || width == 1 && without_ellipsis(last) != last;
+    !is_list && (counts_up || width <= 2 && !rows[0].ends_with([',', ';']))
+}
+
+/// Reads a list that may be wrapped over lines.
+pub(super) fn pasted(lines: &[Line]) -> Result<Vec<BigInt>> {
+    let is_gap = |c: char| c.is_whitespace() || c == ',' || c == ';';
+    let is_frame = |c: char| is_gap(c) || BRACKETS.contains(&c);
+    let last = lines.iter().rposition(|line| !line.text.chars().all(is_frame));
     let mut values = Vec::new();
-    for (place, &(line, number)) in lines.iter().enumerate() {
-        let mut line = line.trim_matches(|c: char| c.is_whitespace() || BRACKETS.contains(&c) || c == ',');
-        if place == 0 {
-            line = without_a_number(line);
+    for (place, line) in lines.iter().enumerate().take(last.map_or(0, |last| last + 1)) {
+        let mut text = line.text;
+        // Brackets elsewhere would make pairs or rows, which are no sequence.
+        if values.is_empty() {
+            text = without_a_number(text.trim_start_matches(is_frame)).trim_start_matches(is_frame);
         }
-        if lines[place + 1..].iter().all(|(later, _)| later.trim_matches(BRACKETS).is_empty()) {
-            line = without_ellipsis(line);
+        if Some(place) == last {
+            text = without_ellipsis(text.trim_end_matches(is_frame)).trim_end_matches(is_frame);
         }
-        let line =
-            line.trim_matches(|c: char| c.is_whitespace() || BRACKETS.contains(&c) || c == ',' || c == ';');
-        read_line(line, &mut values)
-            .map_err(|error| if lines.len() > 1 { error.at_line(number) } else { error })?;
+        read_line(text.trim_matches(is_gap), &mut values)
+            .map_err(|error| if lines.len() > 1 { error.at_line(line.number) } else { error })?;
     }
-    Ok(Terms { values, offset: None })
+    Ok(values)
 }
 
 fn read_line(line: &str, values: &mut Vec<BigInt>) -> Result<()> {
-    let chunks = || line.split(|c: char| c.is_whitespace() || c == ';').map(|chunk| chunk.trim_matches(','));
+    let chunks = line.split(|c: char| c.is_whitespace() || c == ';').map(|chunk| chunk.trim_matches(','));
     // Where spaces set terms apart, a comma between digits is something else.
-    let grouped = chunks().find(|chunk| chunk.contains(',') && cell::is_grouped(chunk));
-    if let Some(grouped) = grouped.filter(|&chunk| chunk != line || chunk.contains(",0")) {
+    let mut grouped = chunks.filter(|chunk| chunk.contains(',') && cell::is_grouped(chunk));
+    if let Some(grouped) = grouped.find(|&chunk| chunk != line || cell::has_thousands(chunk)) {
         return cell::value(grouped).map(drop);
     }
     for field in line.split([',', ';']).filter(|_| !line.is_empty()) {
@@ -148,15 +129,20 @@ fn read_line(line: &str, values: &mut Vec<BigInt>) -> Result<()> {
         }
         for item in field.split_whitespace().map(|item| item.trim_matches(['"', '\''])) {
             if without_ellipsis(item) != item {
-                return Err(Error::input(format!("{} leaves terms out; give them all", cell::quoted(item))));
+                refuse!("{} leaves terms out; give them all", quoted(item));
             }
             values.push(cell::value(item)?);
+            check_count(values.len())?;
         }
     }
     Ok(())
 }
 
-fn without_ellipsis(text: &str) -> &str {
+pub(super) fn check_count(terms: usize) -> Result<()> {
+    if terms > MAX_TERMS { refuse!("a file has at most {MAX_TERMS} terms or symbols") } else { Ok(()) }
+}
+
+pub(super) fn without_ellipsis(text: &str) -> &str {
     let rest = text.trim_end_matches(['.', '\u{2026}', '?']);
     if &text[rest.len()..] == "." { text } else { rest }
 }

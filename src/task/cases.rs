@@ -48,7 +48,7 @@ impl Cases {
     fn encode(task: &Task, machine: &Machine) -> Result<Self> {
         let Some(first) = task.examples.first() else { refuse!("there are no examples") };
         check_inputs(task, first.inputs.len(), machine)?;
-        let mut cases = match task.requirements.compile(&task.column_names(), machine.word())? {
+        let mut cases = match task.conditions(machine.word())? {
             Some(conditions) => Self::under(conditions, task, machine.word())?,
             None => Self::of_outputs(task, machine)?,
         };

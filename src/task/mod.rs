@@ -1,6 +1,7 @@
 //! Tasks: what counts as a solution.
 
 mod cases;
+mod columns;
 mod conditions;
 mod identity;
 mod order;
@@ -15,9 +16,8 @@ pub use self::conditions::Steps;
 use self::conditions::{Closures, Requirements};
 pub(crate) use self::conditions::{Conditions, Score, evaluate};
 pub use self::rows::{Marks, Miss};
-use crate::error::refuse;
+use crate::Error;
 use crate::table::default_name;
-use crate::{Error, Result, Table};
 
 /// What a program must do: give certain outputs, or outputs that meet some conditions.
 ///
@@ -41,6 +41,8 @@ pub struct Task {
     name: Option<String>,
     /// The names of the inputs, and then of the columns that programs do not see.
     columns: Vec<String>,
+    /// Those that are not all integers, by their place among them.
+    refusals: Vec<(usize, Error)>,
     requirements: Requirements,
     template: Option<String>,
     is_whole_domain: bool,
@@ -87,71 +89,6 @@ impl Task {
     /// Print these values first.
     pub fn prefix(values: impl IntoIterator<Item = impl Into<BigInt>>) -> Self {
         Self { prefix: true, ..Self::output(values) }
-    }
-
-    /// Map some columns of a table to a target, if there is one. Conditions see every column.
-    pub fn from_table(table: &Table, inputs: &[impl AsRef<str>], target: Option<&str>) -> Result<Self> {
-        let inputs = inputs.iter().map(|name| table.column(name.as_ref())).collect::<Result<Vec<_>>>()?;
-        let target = target.map(|name| table.column(name)).transpose()?;
-        if let Some((_, &twice)) = inputs
-            .iter()
-            .enumerate()
-            .find(|&(place, &column)| inputs[..place].contains(&column) || target == Some(column))
-        {
-            refuse!(
-                "the column `{}` cannot be an input twice, or both an input and a target",
-                table.columns[twice]
-            );
-        }
-        if inputs.is_empty() {
-            let cause = "the table has only one column, or no other is an input; a table has input columns, then the output column";
-            return Err(Error::input(cause).at_line(table.rows.first().map_or(1, |row| row.line)));
-        }
-        let hidden: Vec<_> = (0..table.columns.len()).filter(|column| !inputs.contains(column)).collect();
-        let example = |row: &crate::Row| {
-            let known = |&column: &usize| {
-                let cause =
-                    || format!("`?` stands for any output, and `{}` is an input", table.columns[column]);
-                row.cells[column].clone().ok_or_else(|| Error::input(cause()).at_line(row.line))
-            };
-            Ok(Example {
-                inputs: inputs.iter().map(known).collect::<Result<_>>()?,
-                output: target.and_then(|column| row.cells[column].clone()).into_iter().collect(),
-                hidden: hidden.iter().map(|&column| row.cells[column].clone()).collect(),
-                line: Some(row.line),
-            })
-        };
-        let columns = inputs.iter().chain(&hidden).map(|&column| table.columns[column].clone()).collect();
-        Ok(Self {
-            examples: table.rows.iter().map(example).collect::<Result<_>>()?,
-            columns,
-            ..Self::default()
-        })
-    }
-
-    /// A task for each target, with its name. No `targets` means the last column, and no `inputs` all
-    /// the others. If a condition is to be added there is one task, whose targets it may only read.
-    pub fn for_targets(
-        table: &Table,
-        inputs: &[String],
-        targets: &[String],
-        has_conditions: bool,
-    ) -> Result<Vec<(Option<String>, Self)>> {
-        let last = table.columns.last().filter(|_| targets.is_empty() && !has_conditions);
-        let targets: Vec<_> = targets.iter().chain(last).collect();
-        targets.iter().try_for_each(|target| table.column(target).map(drop))?;
-        if let Some(target) = inputs.iter().find(|name| targets.contains(name)) {
-            refuse!("`{target}` is a target, so it cannot be an input; name another target");
-        }
-        let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
-        let inputs = if inputs.is_empty() { &others } else { inputs };
-        let task = |target: Option<&String>| {
-            Ok((target.cloned(), Self::from_table(table, inputs, target.map(String::as_str))?))
-        };
-        match targets[..] {
-            [] | [_, _, ..] if has_conditions => Ok(vec![task(None)?]),
-            _ => targets.into_iter().map(Some).map(task).collect(),
-        }
     }
 
     /// On each list of inputs, get a call of the machine's [`Host`](crate::Host) to reply
@@ -250,16 +187,6 @@ impl Task {
 
     fn column_name(&self, column: usize) -> String {
         self.columns.get(column).cloned().unwrap_or_else(|| default_name(column))
-    }
-}
-
-/// The last column is the target, and the others are the inputs.
-impl TryFrom<&Table> for Task {
-    type Error = Error;
-
-    fn try_from(table: &Table) -> Result<Self> {
-        let (inputs, target) = table.columns.split_at(table.columns.len().saturating_sub(1));
-        Self::from_table(table, inputs, target.first().map(String::as_str))
     }
 }
 

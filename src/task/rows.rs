@@ -51,7 +51,7 @@ impl Task {
     /// Holds a program to the rows' outputs, or to all of the conditions but closures.
     pub fn marks(&self, program: &Program) -> Result<Marks> {
         let word = program.machine().word();
-        let conditions = self.requirements.compile(&self.column_names(), word)?;
+        let conditions = self.conditions(word)?;
         let (mut marks, mut owners) = (Marks::default(), FxHashMap::default());
         for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, STEPS)) {
             let is_right = match &conditions {

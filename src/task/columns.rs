@@ -1,0 +1,96 @@
+//! Tasks from the columns of a table.
+
+use super::{Conditions, Example, Task};
+use crate::error::refuse;
+use crate::{Error, Result, Row, Table, Word};
+
+impl Task {
+    /// Map some columns of a table to a target, if there is one. Conditions see every column.
+    /// A column that is not used may hold anything.
+    pub fn from_table(table: &Table, inputs: &[impl AsRef<str>], target: Option<&str>) -> Result<Self> {
+        let inputs = inputs.iter().map(|name| table.column(name.as_ref())).collect::<Result<Vec<_>>>()?;
+        let target = target.map(|name| table.column(name)).transpose()?;
+        if let Some((_, &twice)) = inputs
+            .iter()
+            .enumerate()
+            .find(|&(place, &column)| inputs[..place].contains(&column) || target == Some(column))
+        {
+            refuse!(
+                "the column `{}` cannot be an input twice, or both an input and a target",
+                table.columns[twice]
+            );
+        }
+        if inputs.is_empty() {
+            let cause = "the table has only one column, or no other is an input; a table has input columns, then the output column";
+            return Err(Error::input(cause).at_line(table.rows.first().map_or(1, |row| row.line)));
+        }
+        table.check(inputs.iter().copied().chain(target))?;
+        let hidden: Vec<_> = (0..table.columns.len()).filter(|column| !inputs.contains(column)).collect();
+        let example = |row: &Row| {
+            let known = |&column: &usize| {
+                let cause =
+                    || format!("`?` stands for any output, and `{}` is an input", table.columns[column]);
+                row.cells[column].clone().ok_or_else(|| Error::input(cause()).at_line(row.line))
+            };
+            Ok(Example {
+                inputs: inputs.iter().map(known).collect::<Result<_>>()?,
+                output: target.and_then(|column| row.cells[column].clone()).into_iter().collect(),
+                hidden: hidden.iter().map(|&column| row.cells[column].clone()).collect(),
+                line: Some(row.line),
+            })
+        };
+        let columns = inputs.iter().chain(&hidden).map(|&column| table.columns[column].clone()).collect();
+        let refusal = |(place, &column)| Some((place, table.check([column]).err()?));
+        Ok(Self {
+            refusals: (inputs.len()..).zip(&hidden).filter_map(refusal).collect(),
+            examples: table.rows.iter().map(example).collect::<Result<_>>()?,
+            columns,
+            ..Self::default()
+        })
+    }
+
+    /// A task for each target, with its name. No `targets` means the last column, and no `inputs` all
+    /// the others. If a condition is to be added there is one task, whose targets it may only read.
+    pub fn for_targets(
+        table: &Table,
+        inputs: &[String],
+        targets: &[String],
+        has_conditions: bool,
+    ) -> Result<Vec<(Option<String>, Self)>> {
+        let last = table.columns.last().filter(|_| targets.is_empty() && !has_conditions);
+        let targets: Vec<_> = targets.iter().chain(last).collect();
+        targets.iter().try_for_each(|target| table.column(target).map(drop))?;
+        if let Some(target) = inputs.iter().find(|name| targets.contains(name)) {
+            refuse!("`{target}` is a target, so it cannot be an input; name another target");
+        }
+        let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
+        let inputs = if inputs.is_empty() { &others } else { inputs };
+        let task = |target: Option<&String>| {
+            Ok((target.cloned(), Self::from_table(table, inputs, target.map(String::as_str))?))
+        };
+        match targets[..] {
+            [] | [_, _, ..] if has_conditions => Ok(vec![task(None)?]),
+            _ => targets.into_iter().map(Some).map(task).collect(),
+        }
+    }
+
+    /// The task's conditions, if it has any. They may read no column that is refused.
+    pub(super) fn conditions(&self, word: Word) -> Result<Option<Conditions>> {
+        let conditions = self.requirements.compile(&self.column_names(), word)?;
+        let is_read = |column| conditions.as_ref().is_some_and(|conditions| conditions.reads(column));
+        match self.refusals.iter().find(|(column, _)| is_read(*column)) {
+            Some((_, refusal)) => Err(refusal.clone()),
+            None => Ok(conditions),
+        }
+    }
+}
+
+/// The last column is the target, and the others are the inputs.
+impl TryFrom<&Table> for Task {
+    type Error = Error;
+
+    fn try_from(table: &Table) -> Result<Self> {
+        let (inputs, target) = table.columns.split_at(table.columns.len().saturating_sub(1));
+        Self::from_table(table, inputs, target.first().map(String::as_str))
+    }
+}
