@@ -5,7 +5,7 @@ pub mod common;
 use common::model::OPERATORS;
 use common::{BACKENDS, options, random};
 use fastrand::Rng;
-use levin_jit::{Backend, BigInt, Error, Machine, Program, Result, Status};
+use levin_jit::{Backend, BigInt, Error, Machine, Prior, Program, Result, Status};
 
 const FILE: &str = "mine.toml";
 
@@ -142,6 +142,24 @@ fn wrong_names_and_arguments_are_named() {
     assert_refused(program.run(&[1.into()], &options), None, None, "needs 2");
     assert_refused(program.run(&[1.into(), (-1).into()], &options), None, None, "does not fit");
     assert_refused(program.run_big(&[1.into(), 1.into()], &options), None, None, "i64");
+}
+
+#[test]
+fn a_program_may_have_comments() {
+    let read = |machine: &Machine, text| Program::parse(machine, text).unwrap().to_string();
+    let built_in = |name| Machine::built_in(name).unwrap();
+    assert_eq!(read(&built_in("int"), "# The square\rx x #twice\r\nmul # 1 add"), "x x mul");
+    assert_eq!(read(&built_in("01le"), "10 # 11\nE"), "10E");
+    assert_eq!(read(&built_in("bf"), "+ # ++"), "+++");
+    let own = Machine::parse("m", "format = 1\nword = 'i64'\n[instructions]\n'#' = 'a -- -a'").unwrap();
+    assert_eq!(read(&own, "5 # #"), "5 # #");
+}
+
+#[test]
+fn a_prior_has_one_row_for_a_context() {
+    let text =
+        "format = 1\ninstructions = ['x']\n[contexts]\n'*' = [1]\n'after 01 0 x' = [2]\n'after 1 0 x' = [3]";
+    assert_refused(Prior::parse("p", text), Some("p"), Some(6), "has two rows");
 }
 
 #[test]

@@ -76,6 +76,18 @@ impl Machine {
         tokens.iter().all(|&token| shape.advance(self, token).is_ok()) && shape.check_end(self).is_ok()
     }
 
+    /// The names in a line of a program, up to a `#` that starts no instruction.
+    fn names_in<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        let names: Box<dyn Iterator<Item = &str>> = match self.spelling {
+            Spelling::Words => Box::new(line.split_whitespace()),
+            _ => Box::new(line.matches(|c: char| !c.is_whitespace())),
+        };
+        // In Brainfuck a `#` is ignored like any other character, and what follows it counts.
+        names.take_while(|name| {
+            !name.starts_with('#') || self.spelling == Spelling::Commented || self.find(name).is_some()
+        })
+    }
+
     /// The token that a name in a program stands for, unless it is a comment.
     fn token(&self, name: &str) -> Result<Option<Token>> {
         match self.find(name) {
@@ -111,11 +123,7 @@ impl Program {
             Error::input(format!("`{name}` (instruction {}): {cause}", position + 1))
                 .at_offset(text, offset(name))
         };
-        let names: Box<dyn Iterator<Item = &str>> = match machine.spelling {
-            Spelling::Words => Box::new(text.split_whitespace()),
-            _ => Box::new(text.matches(|c: char| !c.is_whitespace())),
-        };
-        for name in names {
+        for name in text.split(['\n', '\r']).flat_map(|line| machine.names_in(line)) {
             let locate = |error: Error| error.at_offset(text, offset(name));
             let Some(token) = machine.token(name).map_err(locate)? else { continue };
             shape.advance(machine, token).map_err(|cause| misfit(name, tokens.len(), cause))?;

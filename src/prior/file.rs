@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::{Prior, Weights};
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
 use crate::{Error, Result, stored};
 
 /// A row with fractions is multiplied by this, which is exact for up to nine decimals.
@@ -60,11 +60,12 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Weights> {
                         .or((last == ANY).then_some(None));
                     situation.parse().ok().zip(last)
                 });
-                let cause = || format!("`{key}` is not a context; one is written as in `repeat1 2 0 i`");
-                contexts.insert(
-                    context.ok_or_else(|| Error::input(cause()).at_offset(text, weights.span().start))?,
-                    rows.len(),
-                );
+                let cause =
+                    || format!("{} is not a context; one is written as in `repeat1 2 0 i`", quoted(key));
+                let locate = |cause| Error::input(cause).at_offset(text, weights.span().start);
+                if contexts.insert(context.ok_or_else(|| locate(cause()))?, rows.len()).is_some() {
+                    return Err(locate(format!("the context {} has two rows", quoted(key))));
+                }
                 rows.push(row(weights)?);
             }
             (rows, Some(contexts))
