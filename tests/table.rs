@@ -35,6 +35,9 @@ fn every_layout_gives_the_clean_table() {
         "  x   y  out\n 12  18    6\n -7   0    1  \n",
         "x\ty\tout\n12 18\t6\n-7 0 1\n",
         "x, y, out\n12,\t18,\t6\n -7 , 0 , 1\n",
+        "```csv\nx,y,out\n12,18,6\n-7,0,1\n```\n",
+        "name,x,date,y,out,Remarks\nAnn,12,2024-01-05,18,6,checked\n,-7,5 Jan 2024,0,1\n",
+        "x,y,out,note\n12,18,6,\n-7,0,1,\n",
         "\u{feff}12,18,6\n-7,0,1\n",
         "\u{feff}sep=;\nx;y;out\n12;18;6\n-7;0;1\n",
         "sep=|\nx|y|out\n12|18|6\n-7|0|1\n",
@@ -177,6 +180,7 @@ fn a_column_that_is_not_used_may_hold_anything() {
         "a,out,note\n1,10\n2,20,\"one, two\nand 3 more\"\n3,30,",
         "a,note,out\n1,item #1,10\n# a comment\n2,\"room 4 #2\",20\n3,#3,30",
         "name\ta\tout\nAnn Lee\t1\t10\n\t2\t20\n5\" nail\t3\t30",
+        "name,a,out\n\"Ann\nLee\",1,10\nBob,2,20\nCy,3,30",
         "name  a  out\nAnn   1  10\nBob   2  20\nCy    3  30",
         ",a,out\n7,1,10\n0,2,20\n4,3,30",
         "\"\",\"a\",\"out\"\n\"Mazda RX4\",1,10\n\"Fiat 128\",2,20\n\"Volvo\",3,30",
@@ -190,8 +194,9 @@ fn a_column_that_is_not_used_may_hold_anything() {
 fn text_in_other_columns_hides_no_mistake() {
     for (text, cause) in [
         ("name,a,out\nAnn,1,10\nBob,two,20", "line 3: `two` is not an integer"),
-        ("name,a,out\nAnn Lee Ho,1,10\n\nBob,n/a,n/a\nCy,3,30", "line 4: `Bob` is not an integer"),
-        ("name,a,out\nAnn,1,10\nname,a,out\nCy,3,30", "line 3: `name` is not an integer"),
+        ("name,a,out\nAnn Lee Ho,1,10\n\nBob,n/a,n/a\nCy,3,30", "line 4: `n/a` is not an integer"),
+        ("name,a,out\nAnn,1,10\nname,a,out\nCy,3,30", "line 3: `a` is not an integer"),
+        ("name,a,out\nAnn,1,10\nBob,2,20\nTotal:,3,30", "line 4: `Total:,3,30` sums up other rows"),
         ("a,out,weight\n1,10,5\n20,6\n", "line 3: `20,6` has 2 value(s)"),
         ("a,out,note\n1,10,,5\n", "line 2: `1,10,,5` has an empty cell"),
         ("a,out,note\n1,10,\"open\n2,20,b\n3,30,c", "line 2: a quote"),
@@ -200,6 +205,16 @@ fn text_in_other_columns_hides_no_mistake() {
     ] {
         let error = used(text).unwrap_err().to_string();
         assert!(error.starts_with(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_column_that_may_be_data_is_not_left_out_unasked() {
+    assert_refused("a,b,prime\n1,2,yes\n3,4,no", 2, &["`yes`", "to leave the column `prime` out"]);
+    assert_refused("day,out\nMon,1\nTue,2", 2, &["`Mon`"]);
+    assert_refused("a,b,out\n1,,3\n4,,6", 2, &["empty cell"]);
+    for cell in ["$5", "5 kg", "2.5", "\u{ff15}"] {
+        assert_refused(&format!("a,b,out\n1,{cell},3\n4,{cell},6"), 2, &[cell]);
     }
 }
 

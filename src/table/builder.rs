@@ -11,6 +11,10 @@ use crate::{Error, Result};
 const MAX_CELLS: usize = 1 << 22;
 /// What pandas and people call a first column that only numbers the rows.
 const INDEX_NAMES: [&str; 3] = ["", "Unnamed: 0", "#"];
+/// Any other column of text at the end of a table may be meant as its output, as with `yes` and `no`.
+const NOTE_NAMES: [&str; 5] = ["note", "remark", "comment", "description", "source"];
+/// What labels a row that sums up the others.
+const SUMMARIES: [&str; 6] = ["total", "grand total", "subtotal", "sum", "mean", "average"];
 
 pub(super) struct Builder {
     columns: Vec<Column>,
@@ -25,6 +29,9 @@ struct Column {
     /// Its place in a record.
     position: usize,
     has_integer: bool,
+    /// Whether any cell holds a number, even one that is refused.
+    has_quantity: bool,
+    has_text: bool,
     refusal: Option<Error>,
     /// The first row that ends before it. That is a mistake unless it holds no integers, like a
     /// column of notes: if a value was left out, there is no telling which.
@@ -49,6 +56,9 @@ impl Builder {
         if record.width() > needs {
             return Err(ragged());
         }
+        if record.filled().next().is_some_and(|(_, label)| is_among(&SUMMARIES, label)) {
+            refuse!("{} sums up other rows; remove it, or start it with `#`", quoted(record.text));
+        }
         let read = |position| match record.cells.get(position).map_or("", String::as_str) {
             "" if position >= record.length => Err(ragged()),
             "" => refuse!("{} has an empty cell in column {}", quoted(record.text), position + 1),
@@ -67,14 +77,17 @@ impl Builder {
         // With a value outside the columns, or none that can be read, no choice of columns could use the row.
         if self.columns.iter().filter(is_filled).count() < record.width() || values.iter().all(Result::is_err)
         {
-            return values.into_iter().try_for_each(|value| value.map(drop));
+            let errors = self.columns.iter().zip(values).filter(|(_, value)| value.is_err());
+            let (_, first) =
+                errors.min_by_key(|(column, _)| !column.has_integer).expect("a column has no value");
+            return first.map(drop);
         }
         let cells = self.columns.iter_mut().zip(values).map(|(column, value)| column.note(value, record));
         self.rows.push(Row { line: record.line, cells: cells.collect() });
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Table> {
+    pub fn finish(mut self, has_header: bool) -> Result<Table> {
         let short_rows =
             self.columns.iter().filter(|column| column.has_integer).flat_map(|column| &column.short_row);
         if let Some(error) = short_rows.min_by_key(|error| error.line()) {
@@ -82,6 +95,9 @@ impl Builder {
         }
         if self.columns.len() > 1 && INDEX_NAMES.contains(&self.columns[0].name.as_str()) {
             self.drop_index();
+        }
+        if has_header {
+            self.drop_text();
         }
         let (columns, refusals) =
             self.columns.into_iter().map(|column| (column.name, column.refusal)).unzip();
@@ -99,15 +115,45 @@ impl Builder {
             );
             self.columns[0].refusal.get_or_insert(Error::input(cause).at_line(row.line));
         } else {
-            self.columns.remove(0);
-            self.rows.iter_mut().for_each(|row| _ = row.cells.remove(0));
+            self.retain(|place| place > 0);
         }
     }
+
+    /// Removes columns of labels and notes, provided that an input and an output are left.
+    fn drop_text(&mut self) {
+        let is_note = |column: &Column| !column.has_quantity && is_among(&NOTE_NAMES, &column.name);
+        let output = self.columns.iter().rposition(|column| !is_note(column));
+        let is_kept = |(place, column): (usize, &Column)| {
+            Some(place) == output || column.has_quantity || !column.has_text && !is_note(column)
+        };
+        let kept: Vec<_> = self.columns.iter().enumerate().map(is_kept).collect();
+        if kept.iter().filter(|&&is_kept| is_kept).count() > 1 {
+            self.retain(|place| kept[place]);
+        }
+    }
+
+    fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        fn retain<T>(items: &mut Vec<T>, is_kept: impl Fn(usize) -> bool) {
+            let mut places = 0..;
+            items.retain(|_| places.next().is_some_and(&is_kept));
+        }
+        retain(&mut self.columns, &is_kept);
+        self.rows.iter_mut().for_each(|row| retain(&mut row.cells, &is_kept));
+    }
+}
+
+/// Whether the text is one of some words, in any case, and perhaps as a plural or before a colon.
+fn is_among(words: &[&str], text: &str) -> bool {
+    let text = text.trim_end_matches([':', 's', 'S']);
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 impl Column {
     /// The cell for a value that was read from `record`.
     fn note(&mut self, value: Result<Option<BigInt>>, record: &Record) -> Option<BigInt> {
+        let text = record.cells.get(self.position).map_or("", String::as_str);
+        self.has_quantity |= value.is_ok() || cell::is_quantity(text);
+        self.has_text |= value.is_err() && !text.is_empty();
         let cell = value.unwrap_or_else(|error| {
             let error = error.at_line(record.line);
             if self.position >= record.length {

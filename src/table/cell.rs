@@ -41,6 +41,12 @@ pub(super) fn is_number(text: &str) -> bool {
     is_grouped(text) || Decimal::parse(text).is_some() || value_or_any(text).is_ok()
 }
 
+/// Whether the text holds one number, perhaps with a unit, as `$5` and `2.5 kg` do and a date does not.
+pub(super) fn is_quantity(text: &str) -> bool {
+    text.contains(|c: char| c.is_numeric() && !c.is_ascii())
+        || is_number(text.trim_matches(|c: char| !c.is_ascii_digit()))
+}
+
 /// Whether the text starts as a number does.
 pub(super) fn starts_as_number(text: &str) -> bool {
     text.trim_start_matches(SIGNS).starts_with(|c: char| c.is_ascii_digit())

@@ -22,7 +22,8 @@ pub(super) struct Line<'a> {
 pub(super) fn lines<'a>(text: &'a str, cells: &[&str]) -> impl Iterator<Item = Line<'a>> {
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     let lines = lines.zip(1..).map(|(text, number)| Line { number, text: without_comment(text, cells) });
-    lines.filter(|line| !trim(line.text).is_empty())
+    // Text that is pasted from Markdown may bring its fence along.
+    lines.filter(|line| !trim(line.text).is_empty() && !line.text.starts_with("```"))
 }
 
 /// All of the [`lines`], unless they are too many.

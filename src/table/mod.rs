@@ -17,10 +17,12 @@ pub use self::collection::Collection;
 use self::lines::Line;
 pub use self::symbols::{parse_strings, parse_symbols};
 pub use self::terms::Terms;
-use crate::error::{quoted, refuse};
+use crate::error::{abridged, quoted, refuse};
 use crate::{Error, Result};
 
 const INPUT_NAMES: [&str; 6] = ["x", "y", "z", "w", "u", "v"];
+/// The most names of columns in a message.
+const MAX_LISTED: usize = 20;
 /// A header may start with `#`, as the name of a column of row numbers.
 const NUMBER_SIGNS: [&str; 3] = ["#,", "#;", "#\t"];
 
@@ -55,8 +57,9 @@ impl Table {
         Ok(Self { columns: (0..width).map(default_name).collect(), refusals: vec![None; width], rows })
     }
 
-    /// Reads cells set apart by commas, semicolons, tabs or spaces, with or without a header. A cell that
-    /// is no integer is an error only once a task uses its column. Errors name the line, and not the file.
+    /// Reads cells set apart by commas, semicolons, tabs or spaces, with or without a header. Named columns
+    /// of labels and notes are left out, and any other cell that is no integer is an error only once a
+    /// task uses its column. Errors name the line, and not the file.
     pub fn parse(text: &str) -> Result<Self> {
         Self::from_lines(&lines::collect(text, &NUMBER_SIGNS)?)
     }
@@ -73,6 +76,7 @@ impl Table {
             let error = Error::input("the table has no rows of numbers");
             return Err(error.at_line(header.map_or(1, |header| header.line)));
         };
+        let has_header = header.is_some();
         let mut builder = match header {
             Some(header) => Builder::new(header::names(&header, first)?, header.line),
             None => {
@@ -84,7 +88,7 @@ impl Table {
             let record = record?;
             builder.add(&record).map_err(|error| error.at_line(record.line))?;
         }
-        builder.finish()
+        builder.finish(has_header)
     }
 
     /// If this table has no names of its own, and as many columns as `other`, it takes those of `other`.
@@ -101,7 +105,13 @@ impl Table {
         match self.columns.iter().position(|own| own == name) {
             Some(place) => Ok(place),
             None => {
-                refuse!("there is no column {}; the columns are {}", quoted(name), self.columns.join(", "))
+                let columns: Vec<_> = self.columns.iter().take(MAX_LISTED).map(|own| abridged(own)).collect();
+                let more = if self.columns.len() > MAX_LISTED { ", ..." } else { "" };
+                refuse!(
+                    "there is no column {} of numbers; the columns are {}{more}",
+                    quoted(name),
+                    columns.join(", ")
+                )
             }
         }
     }

@@ -55,9 +55,18 @@ pub(super) fn split<'a>(lines: &'a [Line<'a>]) -> Result<[Records<'a>; 2]> {
     }
     let declared = lines.first().and_then(|line| declared_delimiter(line.text));
     let lines = &lines[usize::from(declared.is_some())..];
-    let (head, body) = lines.split_at(lines.iter().position(|line| is_row(line.text)).unwrap_or(lines.len()));
+    let (head, body) = lines.split_at(first_row(lines));
     let delimiter = declared.unwrap_or_else(|| usual_delimiter(if body.is_empty() { head } else { body }));
     Ok([head, body].map(|lines| Records::new(lines, delimiter)))
+}
+
+/// Where the first row starts, which is before its numbers if a quoted cell there spans lines.
+fn first_row(lines: &[Line]) -> usize {
+    let Some(row) = lines.iter().position(|line| is_row(line.text)) else { return lines.len() };
+    let has_lone_quote = |line: &Line| line.text.matches('"').count() % 2 == 1;
+    let ends_quote = has_lone_quote(&lines[row])
+        && lines[..row].iter().filter(|line| has_lone_quote(line)).count() % 2 == 1;
+    lines[..row].iter().rposition(has_lone_quote).filter(|_| ends_quote).unwrap_or(row)
 }
 
 impl<'a> Records<'a> {

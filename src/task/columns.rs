@@ -1,7 +1,7 @@
 //! Tasks from the columns of a table.
 
 use super::{Conditions, Example, Task};
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
 use crate::{Error, Result, Row, Table, Word};
 
 impl Task {
@@ -24,7 +24,7 @@ impl Task {
             let cause = "the table has only one column, or no other is an input; a table has input columns, then the output column";
             return Err(Error::input(cause).at_line(table.rows.first().map_or(1, |row| row.line)));
         }
-        table.check(inputs.iter().copied().chain(target))?;
+        check_used(table, inputs.iter().copied().chain(target))?;
         let hidden: Vec<_> = (0..table.columns.len()).filter(|column| !inputs.contains(column)).collect();
         let example = |row: &Row| {
             let known = |&column: &usize| {
@@ -83,6 +83,19 @@ impl Task {
             None => Ok(conditions),
         }
     }
+}
+
+/// Names the first cell that is no integer, and says how to do without a column that has none.
+fn check_used(table: &Table, mut columns: impl Iterator<Item = usize> + Clone) -> Result<()> {
+    let Err(mut error) = table.check(columns.clone()) else { return Ok(()) };
+    let culprit = columns.find(|&column| table.check([column]).is_err_and(|own| own == error));
+    if let Some(column) = culprit.filter(|&column| table.rows.iter().all(|row| row.cells[column].is_none()))
+        && let Error::Input { cause, .. } = &mut error
+    {
+        let name = quoted(&table.columns[column]);
+        *cause += &format!("; to leave the column {name} out, name the inputs and the target");
+    }
+    Err(error)
 }
 
 /// The last column is the target, and the others are the inputs.
