@@ -66,8 +66,8 @@ impl Error {
 
     /// Names the line of `text` that holds the byte at `offset`.
     #[must_use]
-    pub(crate) fn at_offset(self, text: &str, offset: usize) -> Self {
-        self.at_line(1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
+    pub(crate) fn at_offset(self, text: &(impl AsRef<[u8]> + ?Sized), offset: usize) -> Self {
+        self.at_line(1 + text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count())
     }
 
     /// Names the file, unless one is named already.

@@ -9,8 +9,8 @@ use crate::{Error, Result};
 
 /// The newest version of the machine and prior formats.
 pub(crate) const FORMAT: u32 = 1;
-/// Parsing TOML takes about a hundred times its size in memory.
-const MAX_BYTES: usize = 4 << 20;
+/// Parsing TOML can take five hundred times its size in memory.
+const MAX_BYTES: usize = 1 << 20;
 
 /// Parses `text`, whose own version `format` returns.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, format: impl Fn(&T) -> u32) -> Result<T> {

@@ -34,11 +34,22 @@ fn a_small_file_cannot_unpack_without_end() {
 }
 
 #[test]
-fn tables_have_limits() {
-    assert_eq!(Table::parse(&"1,2,3,4\n".repeat(1 << 20)).unwrap().rows.len(), 1 << 20);
+fn a_large_collection_is_not_copied_to_decode_it() {
+    let start = b"A1 ,1,2,\n# Andr\xe9";
+    assert_eq!(Collection::read(start.into()).unwrap().count(), 1);
+    let large = start.chain(io::repeat(b' ').take(64 << 20));
     assert_refused(
-        Table::parse(&"1,2\n".repeat((1 << 20) + 1)),
-        "line 1048577: a file has at most 1048576 rows",
+        Collection::read_from("large", large),
+        "line 2: a collection of more than 64 MiB must be UTF-8",
+    );
+}
+
+#[test]
+fn tables_have_limits() {
+    assert_eq!(Table::parse(&"1,2,3,4\n".repeat(1 << 18)).unwrap().rows.len(), 1 << 18);
+    assert_refused(
+        Table::parse(&"1,2\n".repeat((1 << 18) + 1)),
+        "line 262145: a file has at most 262144 rows",
     );
     assert_eq!(Table::parse(&"1,".repeat(4096)).unwrap().columns.len(), 4096);
     assert_refused(Table::parse(&"1,".repeat(4097)), "line 1: a table has at most 4096 columns");
@@ -58,7 +69,7 @@ fn terms_and_strings_have_limits() {
     assert_refused(Terms::parse(&"1 ".repeat((1 << 20) + 1)), "at most 1048576 terms");
     assert_refused(parse_symbols(&"1".repeat((1 << 20) + 1)), "at most 1048576 terms or symbols");
     assert_refused(parse_strings(&("1".repeat(1024) + "\n").repeat(1025)), "line 1025: a file has at most");
-    assert_eq!(Terms::parse(&format!("1 2 3{}", "\n]".repeat(500_000))), Terms::parse("1 2 3"));
+    assert_eq!(Terms::parse(&format!("1 2 3{}", "\n]".repeat(250_000))), Terms::parse("1 2 3"));
 }
 
 #[test]
@@ -77,13 +88,13 @@ fn integers_have_at_most_5000_digits_everywhere() {
 
 #[test]
 fn machines_and_priors_have_limits() {
-    let comment = "#".repeat((4 << 20) + 1);
-    assert_refused(Machine::parse("m", &comment), "m: a file of this kind has at most 4 MiB");
-    assert_refused(Prior::parse("p", &comment), "p: a file of this kind has at most 4 MiB");
+    let comment = "#".repeat((1 << 20) + 1);
+    assert_refused(Machine::parse("m", &comment), "m: a file of this kind has at most 1 MiB");
+    assert_refused(Prior::parse("p", &comment), "p: a file of this kind has at most 1 MiB");
     let machine =
         |line: String| Machine::parse("m", &format!("format = 1\nword = 'i64'\n[instructions]\n{line}"));
     assert_refused(machine(format!("{} = '-- 1'", "n".repeat(101))), "at most 100 characters");
-    let pops: String = (0..200_000).map(|number| format!("a{number} ")).collect();
+    let pops: String = (0..100_000).map(|number| format!("a{number} ")).collect();
     assert_refused(machine(format!("f = '{pops} --'")), "at most 8 pops");
 }
 

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 /// The most bytes of text, once any compression is undone. It is just below a power of two, so that
 /// the buffer does not double once more only to find the text too long.
 const MAX_BYTES: u64 = 500_000_000;
+const MAX_DECODED: usize = 64 << 20;
 const MAX_SEQUENCES: usize = 1 << 23;
 const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 
@@ -48,8 +49,16 @@ impl Collection {
         }
         bytes.shrink_to_fit();
         // Decoding copies, and a collection may take half of the memory.
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| encoding_rs::UTF_8.decode(error.as_bytes()).0.into_owned());
+        let text = match String::from_utf8(bytes) {
+            Ok(text) => text,
+            Err(error) if error.as_bytes().len() <= MAX_DECODED => {
+                encoding_rs::UTF_8.decode(error.as_bytes()).0.into_owned()
+            }
+            Err(error) => {
+                let cause = format!("a collection of more than {} MiB must be UTF-8", MAX_DECODED >> 20);
+                return Err(Error::input(cause).at_offset(error.as_bytes(), error.utf8_error().valid_up_to()));
+            }
+        };
         let span = |part: &str| {
             let start = (part.as_ptr().addr() - text.as_ptr().addr()) as u32;
             start..start + part.len() as u32

@@ -3,8 +3,8 @@
 use super::cell::is_number;
 use crate::{Error, Result};
 
-/// As many as a spreadsheet has rows.
-const MAX_LINES: usize = 1 << 20;
+/// A search takes over a kilobyte for each row, and the largest table is to fit in a gigabyte.
+const MAX_LINES: usize = 1 << 18;
 /// What spreadsheets write in place of a value. These start with `#`, but are no comments.
 const FAILED_CELLS: [&str; 9] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#ERROR!"];
