@@ -10,29 +10,20 @@ use common::{BACKENDS, options, random};
 use fastrand::Rng;
 use levin_jit::{Machine, Program};
 use levin_jit_fuzz::MACHINES;
-use libfuzzer_sys::arbitrary::{self, Arbitrary};
+
 use libfuzzer_sys::{Corpus, fuzz_target};
 
-#[derive(Debug, Arbitrary)]
-struct Case {
-    /// Else the machine is a random one.
-    built_in: Option<u8>,
-    /// For that machine, the literals and the arguments.
-    seed: u32,
-    budget: u16,
-    insertions: Vec<Insertion>,
-}
+/// The number of a built-in machine, or none for a random one; a seed for that, the literals and the
+/// arguments; the budget; and the program.
+type Case = (Option<u8>, u32, u16, Vec<Insertion>);
 
-/// Up to three words that go into the program together, if that leaves it well formed.
-#[derive(Debug, Arbitrary)]
-struct Insertion {
-    count: u8,
-    places_and_names: [(u8, u8); 3],
-}
+/// A count of up to three words, each a place and a name. They go into the program together, if that
+/// leaves it well formed.
+type Insertion = (u8, [(u8, u8); 3]);
 
 fn grow(machine: &Machine, names: &[&str], insertions: &[Insertion]) -> Option<Program> {
     let (mut words, mut program) = (Vec::new(), None);
-    for Insertion { count, places_and_names } in insertions {
+    for (count, places_and_names) in insertions {
         let mut grown = words.clone();
         for &(place, name) in &places_and_names[..=usize::from(count % 3)] {
             grown.insert(usize::from(place) % (grown.len() + 1), names[usize::from(name) % names.len()]);
@@ -45,17 +36,18 @@ fn grow(machine: &Machine, names: &[&str], insertions: &[Insertion]) -> Option<P
 }
 
 fuzz_target!(|case: Case| -> Corpus {
-    let rng = &mut Rng::with_seed(case.seed.into());
-    let machine = match case.built_in {
+    let (built_in, seed, budget, insertions) = case;
+    let rng = &mut Rng::with_seed(seed.into());
+    let machine = match built_in {
         Some(number) => MACHINES[usize::from(number) % MACHINES.len()].clone(),
         None => random::model(rng, 3).machine(),
     };
     let literals = [(); 4].map(|()| random::value(rng, Word::of(&machine)).to_string());
     let names: Vec<_> = machine.instruction_names().chain(literals.iter().map(String::as_str)).collect();
-    let Some(program) = grow(&machine, &names, &case.insertions) else { return Corpus::Reject };
+    let Some(program) = grow(&machine, &names, &insertions) else { return Corpus::Reject };
     let arguments = random::arguments(rng, &machine, 8);
     let [interpreted, compiled] =
-        BACKENDS.map(|backend| program.run(&arguments, &options(backend, case.budget.into())).unwrap());
+        BACKENDS.map(|backend| program.run(&arguments, &options(backend, budget.into())).unwrap());
     assert_eq!(interpreted, compiled, "{program} on {arguments:?}\n{}", machine.identity());
     Corpus::Keep
 });

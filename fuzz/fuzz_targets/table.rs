@@ -6,7 +6,7 @@ use levin_jit::{Collection, Table, Task, Terms, parse_strings};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
-    for table in [Table::parse(&text)].into_iter().flatten() {
+    for table in [Table::parse(&text), Table::parse_inline(&[&text])].into_iter().flatten() {
         assert!(table.rows.iter().all(|row| row.cells.len() == table.columns.len()));
         assert!(Task::try_from(&table).into_iter().all(|task| task.rows() == table.rows.len()));
     }

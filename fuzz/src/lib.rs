@@ -28,13 +28,16 @@ pub fn tiny() -> Options {
     }
 }
 
-/// A search may refuse its input, but must not panic or find the backends at odds.
-pub fn search(machine: &Machine, task: &Task, options: Options) {
-    if let Err(error @ Error::Disagreement(_)) =
-        Search::new(machine, task, options).and_then(|search| search.run())
-    {
+/// A call may refuse its input, but must not panic or find the backends at odds.
+pub fn may_refuse<T>(result: Result<T, Error>) {
+    if let Err(error @ Error::Disagreement(_)) = result {
         panic!("{error}");
     }
+}
+
+/// Runs a search that [may refuse](may_refuse).
+pub fn search(machine: &Machine, task: &Task, options: Options) {
+    may_refuse(Search::new(machine, task, options).and_then(|search| search.run()));
 }
 
 /// A program reads back from its own text, and can be run and written out.
