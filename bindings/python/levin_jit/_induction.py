@@ -128,7 +128,7 @@ def complexity(string: Values, *, prefix: bool = False, **options: Unpack[Option
     """Levin's complexity Kt of a string, or of starting with it. The machine is `bf`, and the limit 10 s."""
     machine, keywords = settings(options, "bf", 10)
     fields = _native.complexity(plain(string), prefix, machine, keywords)
-    fields["program"] = Program(fields["program"], machine)
+    fields["program"] = Program._found(fields["program"], machine, None)
     return Complexity(**fields)
 
 

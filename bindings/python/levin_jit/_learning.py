@@ -84,7 +84,7 @@ def learn(
     )
     for each in fields["tasks"]:
         inputs = each.pop("inputs")
-        each["program"] = Program(each["program"], machine, inputs) if each["solved"] else None
+        each["program"] = Program._found(each["program"], machine, inputs) if each["solved"] else None
     fields["tasks"] = [Attempt(**each) for each in fields["tasks"]]
     return Learned(solved=sum(attempt.solved for attempt in fields["tasks"]), **fields)
 
@@ -125,6 +125,6 @@ def mine(
     for each in fields["matches"]:
         place = each.pop("place")
         each["id"] = each["id"] if ids is None else ids[place]
-        each["program"] = Program(each["program"], machine, ["n"])
+        each["program"] = Program._found(each["program"], machine, ["n"])
     fields["matches"] = [Match(**each) for each in fields["matches"]]
     return Mined(**fields)

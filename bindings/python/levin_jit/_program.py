@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from . import _native
 from ._data import Integers, Path, plain
@@ -32,10 +32,21 @@ class Program:
     """A program of some machine, as a function of its `inputs`. `str` gives its readable form."""
 
     def __init__(self, text: str, machine: Machine | Path = "int", inputs: Sequence[str] | None = None):
-        self.machine = open_machine(machine)
-        self._parsed = _native.Program(text, self.machine)
-        needed = self._parsed.inputs()
-        self.inputs = tuple(needed if inputs is None else inputs)
+        if isinstance(inputs, str):
+            raise TypeError(f"inputs must be a list of names, not {inputs!r}")
+        machine = open_machine(machine)
+        self._hold(_native.Program(text, machine), machine, inputs)
+
+    @classmethod
+    def _found(cls, parsed: _native.Program, machine: Machine, inputs: Sequence[str] | None) -> Self:
+        """The programs of one search share their machine, whereas each that is parsed has a copy."""
+        program = cls.__new__(cls)
+        program._hold(parsed, machine, inputs)
+        return program
+
+    def _hold(self, parsed: _native.Program, machine: Machine, inputs: Sequence[str] | None) -> None:
+        needed = parsed.inputs()
+        self._parsed, self.machine, self.inputs = parsed, machine, tuple(needed if inputs is None else inputs)
         if len(self.inputs) < len(needed):
             raise InputError(f"the program reads {len(needed)} input(s), but {len(self.inputs)} are named")
 

@@ -83,7 +83,7 @@ def solve(
     test: Examples | None = None,
     count: int = 1,
     output: Integers | None = None,
-    text: str | None = None,
+    text: str | bytes | None = None,
     prefix: bool = False,
     checkpoint: Path | None = None,
     executor: Executor | DaskClient | None = None,
@@ -115,7 +115,8 @@ def solve(
         for name, value in (question | {"outputs": outputs}).items():
             if value is not None and value is not False:
                 raise TypeError(f"`{name}` needs `examples`")
-        question = {"output": list(plain(output) if text is None else text.encode()), "prefix": prefix}
+        values = text.encode() if isinstance(text, str) else text
+        question = {"output": list(plain(output) if values is None else values), "prefix": prefix}
     elif prefix:
         raise TypeError("`prefix` needs `output` or `text`")
     else:
@@ -127,8 +128,8 @@ def solve(
 
 def _report(fields: Fields, machine: _native.Machine) -> Report:
     def with_program(part: Fields) -> Fields:
-        text = part["program"]
-        return part | {"program": None if text is None else Program(text, machine, fields["inputs"] or None)}
+        program = part["program"] and Program._found(part["program"], machine, fields["inputs"] or None)
+        return part | {"program": program}
 
     fields["near_miss"] = fields["near_miss"] and NearMiss(**with_program(fields["near_miss"]))
     fields["rivals"] = [Rival(**with_program(rival)) for rival in fields["rivals"]]

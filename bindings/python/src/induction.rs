@@ -14,6 +14,7 @@ use crate::fields::{Fields, each, fields, with_effort};
 use crate::integer::{self, Integer};
 use crate::keyword::natural;
 use crate::machine::Machine;
+use crate::program::Program;
 use crate::settings::Settings;
 
 /// Reads a text that spells integers, the path of a file that does, or an iterable of them.
@@ -131,7 +132,7 @@ pub fn complexity<'py>(
         kt = answer.kt,
         proved = answer.proved,
         lower_bound = answer.lower_bound,
-        program = answer.program.to_string(),
+        program = Program(answer.program.clone()),
         length = answer.program.length(),
         bits = answer.bits,
         steps = answer.steps,

@@ -48,6 +48,13 @@ impl<'py> Keyword<'py> {
         }
     }
 
+    pub fn event(&self) -> PyResult<Py<PyAny>> {
+        if !self.value.hasattr("is_set")? {
+            return Err(PyTypeError::new_err(self.complaint("a threading.Event or the like")));
+        }
+        Ok(self.value.clone().unbind())
+    }
+
     pub fn size(&self) -> PyResult<usize> {
         const WANTED: &str = "a number of bytes, or a size such as '2GiB'";
         if !self.value.is_instance_of::<PyString>() {

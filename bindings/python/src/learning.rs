@@ -9,6 +9,7 @@ use crate::errors::Result;
 use crate::fields::{Fields, each, fields, with_effort};
 use crate::machine::Machine;
 use crate::prior::Prior;
+use crate::program::Program;
 use crate::settings::Settings;
 use crate::table::Table;
 
@@ -33,7 +34,7 @@ pub fn learn<'py>(
             py,
             task = name,
             solved = solution.is_some(),
-            program = solution.as_ref().map(|solution| solution.program.to_string()),
+            program = solution.as_ref().map(|solution| Program(solution.program.clone())),
             inputs = task.input_names(),
             bits = solution.map(|solution| solution.bits),
             rank = rank,
@@ -62,7 +63,7 @@ pub fn mine<'py>(
             py,
             place = sequence,
             id = id,
-            program = program.to_string(),
+            program = Program(program),
             offset = offset,
             exact = exact,
             solved = solved,

@@ -18,7 +18,7 @@ const BRIEF_STEPS: u64 = 1 << 12;
 const BRIEF_COMPILED_STEPS: u64 = 1 << 22;
 
 #[pyclass(module = "levin_jit._native", frozen)]
-pub struct Program(levin_jit::Program);
+pub struct Program(pub levin_jit::Program);
 
 #[pymethods]
 impl Program {
@@ -100,11 +100,10 @@ impl Function {
         let mut buffer = [0; 8];
         let words = buffer.get_mut(..self.inputs).filter(|words| words.len() == arguments.len())?;
         for (word, argument) in words.iter_mut().zip(arguments.iter_borrowed()) {
-            let int = argument.cast::<PyInt>().ok()?;
             *word = if self.word.is_signed() {
-                int.extract().ok()?
+                argument.extract().ok()?
             } else {
-                int.extract::<u64>().ok()?.cast_signed()
+                argument.extract::<u64>().ok()?.cast_signed()
             };
         }
         let (py, value) = (arguments.py(), self.inner.call(words).ok()?.ok()?);

@@ -42,7 +42,7 @@ impl Settings {
                 "compile_after" => options.compile_after = keyword.get(NATURAL)?,
                 "threads" => options.threads = Some(keyword.get(POSITIVE)?),
                 "memory" => options.memory = keyword.size()?,
-                "cancel" => interrupt.watch(keyword.value.unbind()),
+                "cancel" => interrupt.watch(keyword.event()?),
                 "checkpoint" => {
                     options.checkpoint = Some(keyword.get::<PyRef<Checkpoint>>("a path")?.0.clone())
                 }

@@ -12,6 +12,7 @@ use crate::fields::{Fields, each, fields, with_effort};
 use crate::integer::{self, Integer};
 use crate::keyword::{Keyword, TRUTH};
 use crate::machine::Machine;
+use crate::program::Program;
 use crate::settings::Settings;
 use crate::table::Table;
 
@@ -88,7 +89,7 @@ impl Examples {
         let tasks = Task::for_targets(&table.inner, &self.inputs, target.cloned().as_slice(), has_conditions);
         let (target, task) = tasks.map_err(|error| table.locate(error))?.swap_remove(0);
         let held_back = self.test.as_ref().map(Py::get).map(|test| {
-            let rows = test.inner.clone();
+            let rows = test.inner.clone().named_like(&table.inner);
             let task = Task::from_table(&rows, &task.input_names(), target.as_deref());
             task.map(|task| self.with_conditions(task, settings)).map_err(|error| test.locate(error))
         });
@@ -135,7 +136,7 @@ pub fn solve<'py>(
     let solution = solution.as_ref();
     let fields = fields!(
         py,
-        program = solution.map(|solution| solution.program.to_string()),
+        program = solution.map(|solution| Program(solution.program.clone())),
         length = solution.map(|solution| solution.program.length()),
         bits = solution.map(|solution| solution.bits),
         steps = solution.map(|solution| solution.steps),
@@ -156,13 +157,13 @@ pub fn solve<'py>(
 
 fn of_near_miss(py: Python, NearMiss { program, bits, misses }: NearMiss) -> PyResult<Fields> {
     let (lines, expected) = of_misses(misses);
-    fields!(py, program = program.to_string(), bits = bits, lines = lines, expected = expected)
+    fields!(py, program = Program(program), bits = bits, lines = lines, expected = expected)
 }
 
 fn of_rival(py: Python, Rival { solution, inputs, outputs }: Rival) -> PyResult<Fields> {
     fields!(
         py,
-        program = solution.program.to_string(),
+        program = Program(solution.program.clone()),
         bits = solution.bits,
         inputs = integer::wrap(inputs),
         outputs = integer::wrap(outputs),

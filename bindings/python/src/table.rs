@@ -22,7 +22,8 @@ impl Table {
         let row = |(row, number): (PyResult<Bound<PyAny>>, usize)| {
             cells(&row?).map_err(|error| located(rows.py(), error, format_args!("row {number}")))
         };
-        let mut inner = of_rows(rows.try_iter()?.zip(1..).map(row).collect::<PyResult<Vec<_>>>()?)?;
+        let mut inner =
+            levin_jit::Table::new(rows.try_iter()?.zip(1..).map(row).collect::<PyResult<Vec<_>>>()?)?;
         if let Some((_, name)) = names.iter().enumerate().find(|&(place, name)| names[..place].contains(name))
         {
             return Err(Error::input(format!("two columns are called `{name}`")).into());
@@ -64,18 +65,4 @@ impl Table {
     pub fn label(&self, task: Task) -> Task {
         self.path.iter().map(|path| path.to_string_lossy()).fold(task, Task::named)
     }
-}
-
-fn of_rows(rows: Vec<Vec<Option<BigInt>>>) -> levin_jit::Result<levin_jit::Table> {
-    let width = rows.first().ok_or_else(|| Error::input("there are no examples"))?.len();
-    if let Some((cells, line)) = rows.iter().zip(1..).find(|(cells, _)| cells.len() != width) {
-        return Err(Error::input(format!(
-            "example {line} has {} value(s), but the first has {width}",
-            cells.len()
-        )));
-    }
-    // A row of zeros gives the default names.
-    let mut table = levin_jit::Table::parse(&vec!["0"; width].join(","))?;
-    table.rows = rows.into_iter().zip(1..).map(|(cells, line)| Row { line, cells }).collect();
-    Ok(table)
 }

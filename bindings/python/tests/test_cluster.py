@@ -83,6 +83,13 @@ def test_the_answer_is_that_of_one_machine(name, executor, shards, request):
     assert SEARCHES[name](executor=request.getfixturevalue(executor), shards=shards) == SEARCHES[name]()
 
 
+def test_a_file_goes_to_the_workers_as_its_values(processes, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("Factorials\nnote,n,f\n" + "".join(f"text,{x},{y}\n" for x, y in FACTORIAL))
+    search = solving(path, inputs=["n"], strict=True)
+    assert search(executor=processes) == search()
+
+
 def die_once(marker, task, **keywords):
     """Has the process killed in the middle of the task, unless that has happened before."""
     if marker.exists():

@@ -42,6 +42,15 @@ def test_columns_are_chosen_by_name():
     assert report.program(8) == 40320
 
 
+def test_held_back_rows_take_the_names_of_the_examples():
+    assert solve({"n": XS, "f": YS}, test=[(7, 5040)]).test.right == 1
+
+
+def test_an_answer_on_an_adjusted_machine_is_pickled():
+    program = solve(XS, [60 * x for x in XS], only=["x", "mul"], constants=[60], strict=True).program
+    assert pickle.loads(pickle.dumps(program))(2) == program(2) == 120
+
+
 def test_rows_may_be_open_or_beyond_64_bits():
     report = solve([*FACTORIAL, (30, math.factorial(30)), (8, None)])
     assert report.outputs[-2:] == [math.factorial(30), 40320]
@@ -54,7 +63,7 @@ def test_a_limit_is_a_status():
 
 
 def test_streams():
-    assert solve(text="\x03").program() == [3]
+    assert solve(text="\x03").program() == solve(text=b"\x03").program() == [3]
     assert solve(output=np.array([1, 2]), prefix=True).program.machine.name == "bf"
 
 
@@ -130,6 +139,7 @@ def test_options_reach_the_search(tmp_path):
         ([FACTORIAL], {"threads": 0}, InputError, "threads must be"),
         ([FACTORIAL], {"max_phase": 10**6}, InputError, "max_phase must be"),
         ([FACTORIAL], {"memory": "lots"}, InputError, "memory must be"),
+        ([FACTORIAL], {"cancel": True}, TypeError, "cancel must be a threading.Event"),
         ([FACTORIAL], {"timeout": 1}, TypeError, "unexpected keyword argument 'timeout'"),
         ([FACTORIAL], {"prefix": True}, TypeError, "`prefix` needs"),
         ([FACTORIAL], {"shards": 2}, TypeError, "needs an `executor`"),
