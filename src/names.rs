@@ -30,31 +30,35 @@ impl Status {
     }
 }
 
+impl Backend {
+    /// What it is parsed from.
+    pub const NAMES: [&str; 3] = ["jit", "interpreter", "both"];
+}
+
 impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose(
-            "backend",
-            name,
-            [("jit", Self::Jit), ("interpreter", Self::Interpreter), ("both", Self::Both)],
-        )
+        Ok([Self::Jit, Self::Interpreter, Self::Both][place("backend", name, &Self::NAMES)?])
     }
+}
+
+impl Language {
+    /// What it is parsed from.
+    pub const NAMES: [&str; 3] = ["python", "rust", "c"];
 }
 
 impl FromStr for Language {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose("language", name, [("python", Self::Python), ("rust", Self::Rust), ("c", Self::C)])
+        Ok([Self::Python, Self::Rust, Self::C][place("language", name, &Self::NAMES)?])
     }
 }
 
-fn choose<T: Copy>(kind: &str, name: &str, choices: [(&str, T); 3]) -> Result<T> {
-    match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-        Some(&(_, choice)) => Ok(choice),
-        None => {
-            refuse!("there is no {kind} `{name}`; choose from {}", choices.map(|(known, _)| known).join(", "))
-        }
+fn place(kind: &str, name: &str, names: &[&str]) -> Result<usize> {
+    match names.iter().position(|known| known.eq_ignore_ascii_case(name)) {
+        Some(place) => Ok(place),
+        None => refuse!("there is no {kind} `{name}`; choose from {}", names.join(", ")),
     }
 }

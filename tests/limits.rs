@@ -113,3 +113,18 @@ fn a_loop_may_use_more_of_the_stack_than_lanes_hold() {
         program.to_string()
     );
 }
+
+#[test]
+fn once_the_time_is_up_held_back_rows_get_few_steps() {
+    let factorial = Task::examples([([3], 6), ([4], 24), ([5], 120), ([6], 720)]);
+    let held_back = Task::examples([([5], 120i64), ([15], 1_307_674_368_000)]);
+    let checkpoint = Some(levin_jit::Checkpoint::default());
+    let misses = |time| {
+        let options = Options { time, checkpoint: checkpoint.clone(), strict: true, ..Options::default() };
+        let report = search(&Machine::built_in("int").unwrap(), &factorial, options);
+        // The grace is 10 ms.
+        std::thread::sleep(Duration::from_millis(20));
+        report.marks(&held_back).unwrap().unwrap().misses.iter().map(|miss| miss.row).collect::<Vec<_>>()
+    };
+    assert_eq!((misses(None), misses(Some(Duration::ZERO))), (vec![], vec![1]));
+}

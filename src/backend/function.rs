@@ -59,7 +59,7 @@ impl Program {
 
 impl Function {
     /// Lowers a program, and leaves it to the engine when to compile it.
-    pub(super) fn new(program: &Program, options: &RunOptions) -> Self {
+    pub(crate) fn new(program: &Program, options: &RunOptions) -> Self {
         let compile_after = if options.backend == Backend::Both { 0 } else { options.compile_after };
         let (routine, depth) = program.routine();
         Self {
@@ -72,6 +72,10 @@ impl Function {
             routine,
             spare: Mutex::default(),
         }
+    }
+
+    pub(crate) fn limit_steps(&mut self, max_steps: u64) {
+        self.options.max_steps = max_steps;
     }
 
     /// The program that was compiled.

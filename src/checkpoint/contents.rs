@@ -125,5 +125,6 @@ pub(crate) struct Matched {
     pub offset: i32,
     pub exact: bool,
     pub solved: bool,
-    pub bits: f64,
+    /// As text, since JSON readers may round the last digit of a number.
+    pub bits: String,
 }

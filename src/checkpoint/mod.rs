@@ -5,7 +5,8 @@ mod merge;
 mod shard;
 
 use std::fmt::{self, Display};
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -58,9 +59,10 @@ impl Checkpoint {
     /// The checkpoint in a file, which need not exist yet. A search replaces that about once a second, atomically.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let checkpoint = match files::read(path) {
-            Err(Error::File { kind: ErrorKind::NotFound, .. }) => Self::default(),
-            text => Self::parse(&text?).map_err(|error| error.in_file(path.display()))?,
+        let checkpoint = match read(path) {
+            Ok(text) => Self::parse(&text).map_err(|error| error.in_file(path.display()))?,
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
+            Err(error) => return Err(Error::file(path.display(), &error)),
         };
         Ok(Self { path: Some(path.into()), ..checkpoint })
     }
@@ -157,6 +159,16 @@ impl Display for Checkpoint {
         let body = self.edit(|contents| serde_json::to_string(contents)).map_err(|_| fmt::Error)?;
         writeln!(f, "{}\n{body}", heading(&body))
     }
+}
+
+/// Whatever a search has saved must be read back, so there is no limit on a file that starts as one.
+fn read(path: &Path) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    (&mut file).take(HEADING.len() as u64).read_to_end(&mut bytes)?;
+    if bytes == HEADING.as_bytes() {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn heading(body: &str) -> String {

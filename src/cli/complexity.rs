@@ -15,7 +15,7 @@ const SECONDS_EACH: f64 = 10.0;
 #[derive(Args)]
 #[command(
     group = ArgGroup::new("source").required(true),
-    after_help = "The machine is bf, and the time limit is 10 seconds for each string. Several strings share a --time.\n\nExamples:\n  levin complexity 01010101 --prefix\n  levin complexity --file strings.txt --machine 01le"
+    after_help = "The machine is bf, and the time limit is 10 seconds for each string. Several strings share a --time.\n\nExamples:\n  levin complexity 01010101 --prefix\n  levin complexity --file examples/strings.txt --machine 01le"
 )]
 pub struct Arguments {
     /// Digits, each of which is a symbol, or integers with commas between them
@@ -109,7 +109,7 @@ fn to_json(string: &str, answer: &Complexity) -> Value {
         "program": answer.program.to_string(),
         "length": answer.program.length(),
         "bits": answer.bits,
-        "steps": answer.steps,
+        "steps": output::integer(&answer.steps),
     });
     output::with_effort(object, &answer.effort)
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod completions;
 mod complexity;
 mod input;
 mod job;
@@ -27,7 +28,7 @@ use levin_jit::{Cancel, Ending, Error};
 
 /// Finds the simplest fast program that fits your examples.
 #[derive(Parser)]
-#[command(name = "levin", version)]
+#[command(name = "levin", version, after_help = "Example:\n  levin solve examples/gcd.csv")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -48,6 +49,7 @@ enum Command {
     Mine(Box<mine::Arguments>),
     Machines(machines::Arguments),
     Bench(bench::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// How a command that did its work ended.
@@ -88,6 +90,7 @@ fn main() -> ExitCode {
         Command::Mine(arguments) => mine::mine(&arguments, cli.json),
         Command::Bench(arguments) => bench::bench(&arguments, cli.json),
         Command::Machines(arguments) => machines::machines(&arguments, cli.json),
+        Command::Completions(arguments) => completions::completions(&arguments),
     };
     match outcome {
         Ok(exit) => ExitCode::from(exit as u8),
@@ -100,14 +103,15 @@ fn main() -> ExitCode {
     }
 }
 
-/// The arguments, where pasted terms such as `-1,` get a minus sign that no flag starts with.
+/// The arguments, where pasted terms and examples such as `-1,` get a minus sign that no flag starts with.
 fn arguments() -> Vec<OsString> {
-    let mut takes_terms = false;
+    let (mut takes_terms, mut in_examples) = (false, false);
     let shield = |argument: OsString| {
         let text = argument.to_str().unwrap_or_default();
         takes_terms |= ["predict", "probability", "complexity"].contains(&text);
+        in_examples = text == "--examples" || in_examples && !text.starts_with("--");
         match text.strip_prefix('-') {
-            Some(rest) if takes_terms && rest.starts_with(|c: char| c.is_ascii_digit()) => {
+            Some(rest) if (takes_terms || in_examples) && rest.starts_with(|c: char| c.is_ascii_digit()) => {
                 format!("\u{2212}{rest}").into()
             }
             _ => argument,

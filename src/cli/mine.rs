@@ -7,7 +7,7 @@ use levin_jit::{Ending, Language, Match, Prior};
 use serde_json::json;
 
 use crate::job::Job;
-use crate::options::{CheckpointFlag, LanguageName, MachineFlags, SearchFlags};
+use crate::options::{CheckpointFlag, MachineFlags, SearchFlags, one_of};
 use crate::output::{self, counted};
 use crate::{Exit, Failure, input};
 
@@ -20,8 +20,8 @@ pub struct Arguments {
     /// A file in the OEIS's `stripped` format, gzipped or not
     sequences: String,
     /// Print each program as a standalone function
-    #[arg(long, value_enum, value_name = "LANGUAGE")]
-    emit: Option<LanguageName>,
+    #[arg(long, value_name = "LANGUAGE", value_parser = one_of::<Language>(Language::NAMES))]
+    emit: Option<Language>,
     /// Write the prior that the search has learned to this file
     #[arg(long, value_name = "PRIOR")]
     out: Option<String>,
@@ -43,7 +43,7 @@ pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let mined = job.run(|options| {
         levin_jit::mine(&machine, &collection, options, |found| {
             (matched, exact) = (matched + 1, exact + u64::from(found.exact));
-            written = job.aside(|| write(&found, arguments.emit.map(Into::into), json));
+            written = job.aside(|| write(&found, arguments.emit, json));
             written.is_ok()
         })
     })?;

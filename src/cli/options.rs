@@ -6,59 +6,31 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use levin_jit::{
-    Backend, BigInt, COMPILE_AFTER, Checkpoint, Language, MAX_LENGTH, MAX_PHASE, Machine, Options, Result,
+    Backend, BigInt, COMPILE_AFTER, Checkpoint, Error, MAX_LENGTH, MAX_PHASE, Machine, Options, Result,
 };
 
 use crate::{cancel_on_interrupt, input};
 
-#[derive(Clone, Copy, ValueEnum)]
-enum BackendName {
-    /// Native code, wherever compiling it pays
-    Jit,
-    /// The interpreter alone
-    Interpreter,
-    /// Native code, with every run of it replayed on the interpreter
-    Both,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum LanguageName {
-    Python,
-    Rust,
-    C,
-}
-
-impl From<LanguageName> for Language {
-    fn from(name: LanguageName) -> Self {
-        match name {
-            LanguageName::Python => Self::Python,
-            LanguageName::Rust => Self::Rust,
-            LanguageName::C => Self::C,
-        }
-    }
+/// Parses one of some names, which help and completions then list.
+pub fn one_of<T>(names: [&'static str; 3]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Backend")]
 pub struct BackendFlags {
-    /// What runs programs; it never changes a result
-    #[arg(long, value_enum, default_value = "jit")]
-    backend: BackendName,
+    /// What runs programs; `both` replays all native code on the interpreter. It never changes a result
+    #[arg(long, default_value = "jit", value_parser = one_of::<Backend>(Backend::NAMES))]
+    pub backend: Backend,
     /// Compile a program once it has run this long; 0 compiles every one
     #[arg(long, value_name = "STEPS", default_value_t = COMPILE_AFTER)]
     pub compile_after: u64,
-}
-
-impl BackendFlags {
-    pub fn backend(&self) -> Backend {
-        match self.backend {
-            BackendName::Jit => Backend::Jit,
-            BackendName::Interpreter => Backend::Interpreter,
-            BackendName::Both => Backend::Both,
-        }
-    }
 }
 
 #[derive(Args)]
@@ -143,9 +115,8 @@ impl SearchFlags {
             max_phase: self.max_phase.unwrap_or(defaults.max_phase),
             time: self.time.or(seconds.map(Duration::from_secs_f64).filter(|_| self.max_phase.is_none())),
             strict: self.strict,
-
             prune: !self.no_prune,
-            backend: self.backend.backend(),
+            backend: self.backend.backend,
             compile_after: self.backend.compile_after,
             threads: self.threads,
             memory: usize::try_from(self.memory.as_u64()).unwrap_or(usize::MAX),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::job::Job;
 use crate::options::{MachineFlags, SearchFlags};
-use crate::output::{self, list};
+use crate::output::{self, integer, list};
 use crate::probability::bounds_to_json;
 use crate::{Exit, Failure, input};
 
@@ -16,7 +16,7 @@ use crate::{Exit, Failure, input};
 #[derive(Args)]
 #[command(
     group = ArgGroup::new("source").required(true),
-    after_help = "The machine is seq, and the time limit is 3 seconds.\n\nExamples:\n  levin predict 1 1 2 5 14 42 132 429 --next 3\n  levin predict --file b000045.txt\n  levin predict 0110110 --machine 01le"
+    after_help = "The machine is seq, and the time limit is 3 seconds.\n\nExamples:\n  levin predict 1 1 2 5 14 42 132 429 --next 3\n  levin predict --file examples/b-file.txt\n  levin predict 0110110 --machine 01le"
 )]
 pub struct Arguments {
     /// The terms, with spaces or commas between them
@@ -145,23 +145,23 @@ fn describe(
 }
 
 fn to_json(forecast: &Forecast, given: &[BigInt]) -> Value {
-    let predictions =
-        forecast.continuations.iter().map(|Continuation { terms, probability, bounds, rule }| {
-            let rule = rule.as_ref();
-            let mut object = json!({
-                "terms": terms.iter().map(output::number).collect::<Value>(),
-                "probability": probability,
-                "program": rule.map(|rule| &rule.program),
-                "readable": rule.map(|rule| &rule.readable),
-                "offset": rule.map(|rule| rule.offset),
-                "starts": rule.map(|rule| rule.starts.iter().map(output::number).collect::<Value>()),
-                "bits": rule.map(|rule| rule.bits),
-            });
-            let exception = |(place, term): &(usize, BigInt)| json!({ "place": place, "given": output::number(&given[*place]), "expected": output::number(term) });
-        object["exceptions"] = json!(rule.map(|rule| rule.exceptions.iter().map(exception).collect::<Value>()));
-        bounds.iter().for_each(|bounds| object["bounds"] = bounds_to_json(bounds));
-            object
+    let exception = |(place, term): &(usize, BigInt)| json!({ "place": place, "given": integer(&given[*place]), "expected": integer(term) });
+    let prediction = |Continuation { terms, probability, bounds, rule }: &Continuation| {
+        let rule = rule.as_ref();
+        let mut object = json!({
+            "terms": terms.iter().map(integer).collect::<Value>(),
+            "probability": probability,
+            "program": rule.map(|rule| &rule.program),
+            "readable": rule.map(|rule| &rule.readable),
+            "offset": rule.map(|rule| rule.offset),
+            "starts": rule.map(|rule| rule.starts.iter().map(integer).collect::<Value>()),
+            "bits": rule.map(|rule| rule.bits),
+            "exceptions": rule.map(|rule| rule.exceptions.iter().map(exception).collect::<Value>()),
         });
-    let object = json!({ "predictions": predictions.collect::<Value>(), "no_pattern": forecast.no_pattern });
+        bounds.iter().for_each(|bounds| object["bounds"] = bounds_to_json(bounds));
+        object
+    };
+    let predictions: Value = forecast.continuations.iter().map(prediction).collect();
+    let object = json!({ "predictions": predictions, "no_pattern": forecast.no_pattern });
     output::with_effort(object, &forecast.effort)
 }

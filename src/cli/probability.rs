@@ -12,7 +12,7 @@ use crate::{Exit, Failure, input};
 /// The probability that the output of a random program starts with a string
 #[derive(Args)]
 #[command(
-    after_help = "The machine is bf, and the time limit is 10 seconds.\n\nExamples:\n  levin probability 1010 --machine 01le --explain\n  levin probability 0 --given 0101"
+    after_help = "The machine is bf, and the time limit is 10 seconds.\n\nExamples:\n  levin probability 1010 --machine 01le --explain\n  levin probability 0 --given 0101 --time 1"
 )]
 pub struct Arguments {
     /// Digits, each of which is a symbol, or integers with commas between them, or - for standard input
@@ -86,7 +86,7 @@ fn summary(Estimate { probability, ends, ends_here, programs, effort }: &Estimat
 
 /// The logarithms are for readers that would take a tiny number as zero.
 pub fn bounds_to_json(bounds: &Bounds) -> Value {
-    let [lower, upper] = bounds.decimals(17).map(output::number);
+    let [lower, upper] = bounds.decimals(17).map(output::decimal);
     json!({
         "lower": lower,
         "upper": upper,
@@ -102,7 +102,7 @@ fn to_json(estimate: &Estimate) -> Value {
         object["ends"] = bounds_to_json(ends);
         object["ends_here"] = json!(estimate.ends_here.as_ref().map(bounds_to_json));
         let programs = estimate.programs.iter().map(|program| {
-            json!({ "program": program.program, "probability": output::number(program.probability.decimal(17)), "share": program.share })
+            json!({ "program": program.program, "probability": output::decimal(program.probability.decimal(17)), "share": program.share })
         });
         object["programs"] = programs.collect();
     }

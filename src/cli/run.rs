@@ -13,7 +13,7 @@ use crate::{Exit, Failure, cancel_on_interrupt, input, output};
 #[derive(Args)]
 #[command(
     group = ArgGroup::new("source").required(true),
-    after_help = "Examples:\n  levin run --program '1 x times i mul end' --args 10\n  levin run --machine bf hello.b"
+    after_help = "Examples:\n  levin run --program '1 x times i mul end' --args 10\n  levin run --machine bf --program '++++++++[>++++++++<-]>+.'"
 )]
 pub struct Arguments {
     /// A file that holds the program
@@ -73,7 +73,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     let streams = !json && !arguments.big;
     let options = RunOptions {
-        backend: arguments.backend.backend(),
+        backend: arguments.backend.backend,
         compile_after: arguments.backend.compile_after,
         max_steps: arguments.max_steps.unwrap_or(u64::MAX),
         cancel: cancel_on_interrupt(),
@@ -99,9 +99,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     };
     if json {
         let (status, values): (_, Value) =
-            (outcome.status.name(), outcome.output.iter().map(output::number).collect());
+            (outcome.status.name(), outcome.output.iter().map(output::integer).collect());
         output::line(
-            json!({"status": status, "output": values, "steps": outcome.steps, "fallback": outcome.fallback}),
+            json!({"status": status, "output": values, "steps": output::integer(&outcome.steps), "fallback": outcome.fallback}),
         )?;
         return Ok(exit);
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use clap::Args;
 use levin_jit::{Ending, Sample, Sampling};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::options::{MachineFlags, SearchFlags};
 use crate::{Exit, Failure, output};
@@ -12,7 +12,7 @@ use crate::{Exit, Failure, output};
 /// Draw programs from the prior and run them, one a line
 #[derive(Args)]
 #[command(
-    after_help = "The machine is bf, and there is no time limit.\n\nExample:\n  levin sample --count 1000000 --seed 1 --max-steps 1000 --json > data.jsonl"
+    after_help = "The machine is bf, and there is no time limit.\n\nExample:\n  levin sample --count 10000 --seed 1 --max-steps 1000 --json > data.jsonl"
 )]
 pub struct Arguments {
     /// The number of programs
@@ -33,9 +33,14 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct Line<'a> {
     program: &'a str,
+    #[serde(serialize_with = "integers")]
     output: &'a [i128],
     status: &'a str,
     steps: u64,
+}
+
+fn integers<S: Serializer>(values: &[i128], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(values.iter().map(output::Integer))
 }
 
 pub fn sample(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {

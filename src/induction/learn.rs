@@ -153,6 +153,7 @@ impl Course<'_> {
         }
         Ok((solved, self.limits.ending().unwrap_or(Ending::Found), round.phase))
     }
+
     /// Searches for the open tasks until one is solved. Returns that, and why and where the phases ended.
     fn solve_next(&mut self, options: &Options) -> Result<(Solved, Ending, u32)> {
         let open: Vec<_> =

@@ -8,7 +8,7 @@ mod fit;
 mod model;
 mod probability;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -93,8 +93,10 @@ impl Prior {
 
     /// `uniform`, or the prior that was fitted for a built-in machine.
     pub fn built_in(name: &str) -> Result<Self> {
-        match BUILT_IN.iter().find(|(known, _)| *known == name) {
-            Some((_, text)) => Self::parse(name, text),
+        // Parsing one takes longer than an easy search does.
+        static PARSED: [OnceLock<Result<Prior>>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
+        match BUILT_IN.iter().zip(&PARSED).find(|((known, _), _)| *known == name) {
+            Some(((_, text), parsed)) => parsed.get_or_init(|| Self::parse(name, text)).clone(),
             None if name == "uniform" => Ok(Self::uniform()),
             None => {
                 let known: Vec<_> =

@@ -48,8 +48,20 @@ impl Budget {
 
     /// The definition.
     pub fn exact(self, probability: &Probability, phase: u32) -> u64 {
-        let floor = probability.share(phase, self.base, 1).clamp(self.base, self.ample);
-        probability.share(phase, 1, self.c).clamp(floor, MAX_STEPS)
+        probability.share(phase, 1, self.c).clamp(self.floor(probability, phase), MAX_STEPS)
+    }
+
+    /// The same for all cases of a task. They have one `c`, so most need no arithmetic of their own.
+    pub fn all_exact(budgets: &[Self], probability: &Probability, phase: u32) -> impl Iterator<Item = u64> {
+        let share = probability.share(phase, 1, budgets[0].c);
+        budgets.iter().map(move |budget| share.clamp(budget.floor(probability, phase), MAX_STEPS))
+    }
+
+    fn floor(self, probability: &Probability, phase: u32) -> u64 {
+        if self.base == self.ample {
+            return self.base;
+        }
+        probability.share(phase, self.base, 1).clamp(self.base, self.ample)
     }
 
     /// No less than the budget of a program that costs `slack` less than the phase allows.

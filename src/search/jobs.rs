@@ -38,8 +38,7 @@ pub(super) struct Bookmark {
 /// Every shard walks the prefixes up to this cost, and the subtrees below those are dealt out. The
 /// dearer it is, the more is walked twice, but the more equal states are seen and the finer the deal.
 pub(super) fn shared_cost(phase: u32) -> Cost {
-    let d: u32 = std::env::var("DEAL").map_or(14, |d| d.parse().unwrap());
-    phase.saturating_sub(d) * BIT
+    phase * BIT / 20 * 9
 }
 
 impl Sweep<'_> {

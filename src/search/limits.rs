@@ -17,7 +17,11 @@ pub(crate) struct Limits {
 impl Limits {
     /// Starts the clock.
     pub fn new(options: &Options) -> Self {
-        let start = Instant::now();
+        Self::since(Instant::now(), options)
+    }
+
+    /// For a clock that started earlier.
+    pub fn since(start: Instant, options: &Options) -> Self {
         let deadline = options.time.and_then(|time| start.checked_add(time));
         Self { start, deadline, cancel: options.cancel.clone(), reached: OnceLock::new() }
     }
@@ -25,6 +29,12 @@ impl Limits {
     /// Limits for the little work that must follow a search, even one that ran out of time.
     pub fn without_clock(&self) -> Self {
         Self { start: self.start, deadline: None, cancel: self.cancel.clone(), reached: OnceLock::new() }
+    }
+
+    /// A little after the deadline: by a fiftieth of the time, or 10 ms.
+    pub fn grace(&self) -> Option<Instant> {
+        let deadline = self.deadline?;
+        deadline.checked_add(((deadline - self.start) / 50).max(Duration::from_millis(10)))
     }
 
     pub fn elapsed(&self) -> Duration {

@@ -22,6 +22,7 @@ mod problem;
 mod prune;
 mod rank;
 mod record;
+mod report;
 mod rivals;
 mod routines;
 mod scheduler;
@@ -40,6 +41,7 @@ mod walk;
 mod words;
 
 use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
 
 pub(crate) use self::draw::{Draw, Drawer};
 pub(crate) use self::evidence::spelled_bits;
@@ -48,10 +50,9 @@ pub(crate) use self::journal::with_checkpoint;
 pub(crate) use self::limits::Limits;
 pub use self::near::NearMiss;
 pub(crate) use self::near::{LAG, exception_bits, tolerance};
-pub use self::options::{
-    Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress, Report, Solution,
-};
+pub use self::options::{Ending, Event, MAX_LENGTH, MAX_PHASE, Observer, Options, Progress};
 pub(crate) use self::problem::Problem;
+pub use self::report::{Report, Solution};
 pub use self::rivals::Rival;
 pub(crate) use self::scheduler::{Swept, on_deep_stack, schedule, share_out};
 pub(crate) use self::shortcuts::{Term, Words, Writer, algebra, recurrence, relation};
@@ -69,22 +70,26 @@ pub struct Search {
     task: Task,
     problem: Problem,
     options: Options,
+    /// The time that it took to make, which counts against the limit of each run.
+    preparation: Duration,
 }
 
 impl Search {
     /// Checks that the task, the machine and the options fit each other.
     pub fn new(machine: &Machine, task: &Task, options: Options) -> Result<Self> {
+        let start = Instant::now();
         Ok(Self {
             machine: machine.clone(),
             task: task.clone(),
             problem: Problem::new(machine, Cases::new(task, machine)?, &options)?,
             options,
+            preparation: start.elapsed(),
         })
     }
 
     /// Searches until there is an answer or a limit is reached.
     pub fn run(&self) -> Result<Report> {
-        let limits = Limits::new(&self.options);
+        let limits = Limits::since(Instant::now() - self.preparation, &self.options);
         let (subject, options) = (|| format!("solve\n{}", self.task.identity()), &self.options);
         let mut report = with_checkpoint(&self.machine, subject, options, &limits, |options| {
             on_deep_stack(|| {

@@ -19,6 +19,8 @@ pub(super) const CHEAPEST_EXCEPTION: f64 = 5.0;
 const USUAL_EXCEPTION: f64 = 10.0;
 /// A table may have one wrong row for so many, and two at most.
 const ROWS_PER_EXCEPTION: usize = 5;
+/// Forms are fitted to at most so many rows of a part of the table.
+const FITTED_ROWS: usize = 48;
 const MAX_EXCEPTIONS: usize = 2;
 
 /// A program that is right on all rows but a few. It is no solution.
@@ -79,16 +81,18 @@ impl Problem {
 
     /// What can be solved for once any two fifths of the rows are left out.
     pub(super) fn forms_of_parts(&self) -> Vec<Words> {
-        let mut rows = self.cases.narrow.clone();
-        rows.sort_by_key(|case| {
-            case.inputs.iter().map(|&bits| self.machine.word().decode(bits)).collect::<Vec<_>>()
-        });
+        let (mut rows, decode): (Vec<_>, _) =
+            (self.cases.narrow.iter().collect(), |&bits: &u64| self.machine.word().decode(bits));
+        rows.sort_unstable_by(|a, b| a.inputs.iter().map(decode).cmp(b.inputs.iter().map(decode)));
         let without = |left_out: [usize; 2]| {
             let kept =
                 rows.iter().enumerate().filter(|(place, _)| !left_out.contains(&(5 * place / rows.len())));
             exact_forms(
                 &self.machine,
-                &Cases { narrow: kept.take(48).map(|(_, case)| case.clone()).collect(), ..Cases::default() },
+                &Cases {
+                    narrow: kept.take(FITTED_ROWS).map(|(_, &case)| case.clone()).collect(),
+                    ..Cases::default()
+                },
             )
         };
         let mut forms: Vec<_> =

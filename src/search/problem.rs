@@ -200,8 +200,7 @@ impl Problem {
             Vec::with_capacity(self.budgets.len()),
             self.goal.as_ref().map(|goal| goal.trial(self.tolerance)),
         );
-        for (place, budget) in self.budgets.iter().enumerate() {
-            let budget = budget.exact(&probability, phase);
+        for (place, budget) in Budget::all_exact(&self.budgets, &probability, phase).enumerate() {
             let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {
                 start.restart(&case.inputs);
                 start.start_host(&self.machine, &case.inputs);
@@ -241,10 +240,9 @@ impl Problem {
             steps[case] += left.spent();
         }
         let short_of_steps = |phase| {
-            self.budgets
-                .iter()
+            Budget::all_exact(&self.budgets, &probability, phase)
                 .zip(&steps)
-                .position(|(budget, &steps)| budget.exact(&probability, phase) < steps)
+                .position(|(budget, &steps)| budget < steps)
         };
         let suffices = |phase| probability.share(phase, 1, 1) > 0 && short_of_steps(phase).is_none();
         let earliest = (probability.bits() as u32).saturating_sub(1);

@@ -12,6 +12,7 @@ use crate::{Error, Result};
 const PAIRED_PHASES: u32 = 22;
 /// From here on, phases that hardly grow are swept many at a time.
 const STRIDING_PHASES: u32 = 32;
+/// A stride aims to make the work grow by this power of two.
 const STRIDE_BITS: f64 = 1.5;
 /// Enough for a walk, which recurses once for each instruction of a program.
 const STACK_BYTES: usize = MAX_LENGTH << 12;

@@ -15,6 +15,7 @@ pub(crate) use self::cases::{Case, Cases};
 pub use self::conditions::Steps;
 use self::conditions::{Closures, Requirements};
 pub(crate) use self::conditions::{Conditions, Score, evaluate};
+pub(crate) use self::rows::Allowance;
 pub use self::rows::{Marks, Miss};
 use crate::Error;
 use crate::table::default_name;

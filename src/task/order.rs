@@ -9,22 +9,31 @@ use crate::machine::Word;
 const RECHECK: f64 = 600.0;
 /// A check is tried on the outputs that are this close to zero or to an input.
 const PROBES: i64 = 32;
+/// That is done on so many cases, those with the smallest inputs.
+const PROBED_CASES: usize = 1024;
 
 /// Puts cheap and telling cases first, and brings each output once before it repeats any.
 pub(super) fn sort(Cases { narrow: cases, conditions, .. }: &mut Cases, word: Word) {
-    let luck = |case: &Case| {
-        conditions.as_ref().map_or_else(
-            || case.output.first().map_or(0.0, |&output| luck(case, output, word)),
-            |conditions| conditions.luck(case, word),
-        )
+    cases.sort_unstable();
+    if conditions.is_some() && cases.len() > PROBED_CASES {
+        cases.sort_by_key(|case| passes(case, word).to_bits());
+    }
+    let cost = |(place, case): (usize, &Case)| {
+        let luck = match conditions {
+            Some(_) if place >= PROBED_CASES => 1.0,
+            Some(conditions) => conditions.luck(case, word),
+            None => case.output.first().map_or(0.0, |&output| luck(case, output, word)),
+        };
+        ((passes(case, word) + RECHECK * luck).to_bits(), place)
     };
-    cases.sort_by_cached_key(|case| ((passes(case, word) + RECHECK * luck(case)).to_bits(), case.clone()));
-    let mut seen = FxHashMap::<Vec<u64>, usize>::default();
-    let repeats =
-        |case: Case| (*seen.entry(case.output.clone()).and_modify(|count| *count += 1).or_default(), case);
-    let mut ranked: Vec<_> = cases.drain(..).map(repeats).collect();
-    ranked.sort_by_key(|&(repeats, _)| repeats);
-    cases.extend(ranked.into_iter().map(|(_, case)| case));
+    let mut order: Vec<_> = cases.iter().enumerate().map(cost).collect();
+    order.sort_unstable();
+    let mut seen = FxHashMap::<&[u64], u64>::default();
+    for (key, place) in &mut order {
+        *key = *seen.entry(&cases[*place].output).and_modify(|count| *count += 1).or_default();
+    }
+    order.sort_by_key(|&(repeats, _)| repeats);
+    *cases = order.into_iter().map(|(_, place)| std::mem::take(&mut cases[place])).collect();
 }
 
 /// The passes that a typical loop makes. Beyond some size, a budget ends it anyway.

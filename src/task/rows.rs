@@ -1,14 +1,30 @@
 //! Running a program on the rows of a task, as they were given.
 
+use std::time::Instant;
+
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::{Example, Task, evaluate};
-use crate::{Backend, Program, Result, RunOptions, Status};
+use crate::{Function, Program, Result, RunOptions, Status};
 
 /// The steps that a program gets on all rows together, and those that each gets even when they are spent.
 const STEPS: u64 = 1 << 28;
 const LEAST_STEPS: u64 = 1 << 16;
+
+/// What a program may spend on the rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    pub shared: u64,
+    /// A time after which each row gets just so many steps.
+    pub hurry: Option<(Instant, u64)>,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { shared: STEPS, hurry: None }
+    }
+}
 
 /// How a program does on the rows of a task.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -40,7 +56,11 @@ impl Task {
     /// What a program gives on each row, in their order. There is nothing where it faults, prints several
     /// values, or runs out of steps: the rows share 2^28 of them, and after that get 2^16 each.
     pub fn outputs(&self, program: &Program) -> Vec<Option<BigInt>> {
-        self.run(program, STEPS).collect()
+        self.outputs_within(program, Allowance::default())
+    }
+
+    pub(crate) fn outputs_within(&self, program: &Program, allowance: Allowance) -> Vec<Option<BigInt>> {
+        self.run(program, allowance).collect()
     }
 
     /// The number of rows.
@@ -50,10 +70,14 @@ impl Task {
 
     /// Holds a program to the rows' outputs, or to all of the conditions but closures.
     pub fn marks(&self, program: &Program) -> Result<Marks> {
+        self.marks_within(program, Allowance::default())
+    }
+
+    pub(crate) fn marks_within(&self, program: &Program, allowance: Allowance) -> Result<Marks> {
         let word = program.machine().word();
         let conditions = self.conditions(word)?;
         let (mut marks, mut owners) = (Marks::default(), FxHashMap::default());
-        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, STEPS)) {
+        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, allowance)) {
             let is_right = match &conditions {
                 None => example.output.first().map(|output| computed.as_ref() == Some(output)),
                 Some(conditions) => example.columns(conditions).map(|columns| {
@@ -85,8 +109,8 @@ impl Task {
     pub(crate) fn few_misses(&self, program: &Program, most: usize) -> Option<Vec<Miss>> {
         let (mut misses, mut different) = (Vec::<Miss>::new(), 0);
         // A near miss is not worth a long wait.
-        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, STEPS >> 6))
-        {
+        let allowance = Allowance { shared: STEPS >> 6, ..Allowance::default() };
+        for ((row, example), computed) in self.examples.iter().enumerate().zip(self.run(program, allowance)) {
             if example.output.first().is_some_and(|output| computed.as_ref() != Some(output)) {
                 different += usize::from(misses.iter().all(|earlier| earlier.inputs != example.inputs));
                 misses.push((different <= most).then(|| example.miss(row, computed))?);
@@ -95,18 +119,18 @@ impl Task {
         Some(misses)
     }
 
-    fn run(&self, program: &Program, mut steps: u64) -> impl Iterator<Item = Option<BigInt>> {
+    fn run(&self, program: &Program, mut allowance: Allowance) -> impl Iterator<Item = Option<BigInt>> {
+        let mut function = Function::new(program, &RunOptions::default());
         self.examples.iter().map(move |example| {
-            let options = RunOptions {
-                backend: Backend::Interpreter,
-                max_steps: steps.max(LEAST_STEPS),
-                ..RunOptions::default()
-            };
-            let mut outcomes = [Program::run, Program::run_big]
-                .into_iter()
-                .filter_map(|run| run(program, &example.inputs, &options).ok());
-            let outcome = outcomes.find(|outcome| outcome.status != Status::Fault)?;
-            steps = steps.saturating_sub(outcome.steps);
+            let hurry = allowance.hurry.filter(|&(deadline, _)| Instant::now() >= deadline);
+            let max_steps = hurry.map_or(allowance.shared.max(LEAST_STEPS), |(_, steps)| steps);
+            function.limit_steps(max_steps);
+            let on_words =
+                function.run(&example.inputs).ok().filter(|outcome| outcome.status != Status::Fault);
+            let outcome = on_words.or_else(|| {
+                program.run_big(&example.inputs, &RunOptions { max_steps, ..RunOptions::default() }).ok()
+            })?;
+            allowance.shared = allowance.shared.saturating_sub(outcome.steps);
             <[_; 1]>::try_from(outcome.output)
                 .ok()
                 .filter(|_| outcome.status == Status::Halted)

@@ -127,9 +127,8 @@ pub fn solve<'py>(
     let Settings { machine, options, interrupt } = settings;
     let (report, outputs, marks) = interrupt.run(py, || {
         let report = Search::new(&machine, &task, options)?.run()?;
-        let program = report.solution.as_ref().map(|solution| &solution.program);
-        let outputs = program.filter(|_| lists_outputs).map(|program| task.outputs(program));
-        let marks = program.zip(held_back).map(|(program, task)| task.marks(program)).transpose()?;
+        let outputs = lists_outputs.then(|| report.outputs(&task)).flatten();
+        let marks = held_back.map_or(Ok(None), |task| report.marks(&task))?;
         Ok((report, outputs, marks))
     })?;
     let Report { ending, solution, near_miss, rivals, phase, candidates, elapsed, fallback, .. } = report;

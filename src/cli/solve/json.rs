@@ -4,7 +4,7 @@ use levin_jit::{BigInt, Ending, Marks, Miss, NearMiss, Rival, Solution};
 use serde_json::{Value, json};
 
 use super::Answer;
-use crate::output::number;
+use crate::output::integer;
 
 /// With several targets, the answers are a list.
 pub fn of_all(answers: &[Answer], ending: Ending) -> Value {
@@ -24,7 +24,7 @@ fn of_one(Answer { question, names, report, code, outputs, tested }: &Answer) ->
         "readable": solution.map(|solution| solution.program.readable(names)),
         "length": solution.map(|solution| solution.program.length()),
         "bits": solution.map(|solution| solution.bits),
-        "steps": solution.map(|solution| solution.steps),
+        "steps": solution.map(|solution| integer(&solution.steps)),
         "kt": solution.map(|solution| solution.kt),
         "explained_bits": solution.map(|solution| solution.explained_bits),
         "support": solution.map(Solution::support),
@@ -32,7 +32,7 @@ fn of_one(Answer { question, names, report, code, outputs, tested }: &Answer) ->
         "inputs": names,
         "target": question.target,
         "phase": report.phase,
-        "candidates": report.candidates,
+        "candidates": integer(&report.candidates),
         "seconds": report.elapsed.as_secs_f64(),
         "fallback": report.fallback,
     });
@@ -44,17 +44,17 @@ fn of_one(Answer { question, names, report, code, outputs, tested }: &Answer) ->
     };
     let rival = |Rival { solution: Solution { program, bits, .. }, inputs, outputs }: &Rival| {
         let (inputs, outputs): (Value, Value) =
-            (inputs.iter().map(number).collect(), outputs.iter().map(number).collect());
+            (inputs.iter().map(integer).collect(), outputs.iter().map(integer).collect());
         json!({ "program": program.to_string(), "readable": program.readable(names), "bits": bits, "inputs": inputs, "outputs": outputs })
     };
     let test = |Marks { rows, misses, score }: &Marks| {
         let mut object = with_misses(json!({ "rows": rows, "right": rows - misses.len() }), misses);
-        score.iter().for_each(|score| object["score"] = number(score));
+        score.iter().for_each(|score| object["score"] = integer(score));
         object
     };
     let optional = [
         ("code", code.clone().map(Value::from)),
-        ("score", solution.and_then(|solution| solution.score).map(number)),
+        ("score", solution.and_then(|solution| solution.score.as_ref()).map(integer)),
         ("outputs", outputs.as_ref().map(values)),
         ("near_miss", report.near_miss.as_ref().map(near_miss)),
         ("rivals", (!report.rivals.is_empty()).then(|| report.rivals.iter().map(rival).collect())),
@@ -73,5 +73,5 @@ fn with_misses(mut object: Value, misses: &[Miss]) -> Value {
 }
 
 fn values<'a>(outputs: impl IntoIterator<Item = &'a Option<BigInt>>) -> Value {
-    outputs.into_iter().map(|output| output.as_ref().map(number)).collect()
+    outputs.into_iter().map(|output| output.as_ref().map(integer)).collect()
 }

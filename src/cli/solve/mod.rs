@@ -8,24 +8,28 @@ use std::time::Instant;
 
 use clap::{ArgGroup, Args};
 use levin_jit::{
-    BigInt, Checkpoint, Ending, Error, Event, Machine, Marks, Observer, Options, Report, Result, Search,
-    Shard, Solution, Table, Task,
+    BigInt, Checkpoint, Ending, Error, Event, Language, Machine, Marks, Observer, Options, Report, Result,
+    Search, Shard, Solution, Table, Task,
 };
 
 use crate::job::Job;
-use crate::options::{CheckpointFlag, LanguageName, MachineFlags, SearchFlags};
+use crate::options::{CheckpointFlag, MachineFlags, SearchFlags, one_of};
 use crate::{Exit, Failure, input, output};
 
 /// Find a program that fits a table of examples, or prints some output
 #[derive(Args)]
 #[command(
     group = ArgGroup::new("task").required(true),
-    after_help = "The machine is int for a table and bf otherwise, and the time limit is 60 seconds.\n\nExamples:\n  levin solve examples/factorial.csv --emit python\n  levin solve --output 1,2,4,8 --prefix"
+    group = ArgGroup::new("rows"),
+    after_help = "The machine is int for a table and bf otherwise, and the time limit is 60 seconds.\n\nExamples:\n  levin solve examples/factorial.csv --emit python\n  levin solve --examples 3=6 4=24 5=120 6=720 '10=?'\n  levin solve --output 1,2,4,8 --prefix"
 )]
 pub struct Arguments {
     /// A table with the input columns and then the output column, or - for standard input
-    #[arg(group = "task")]
+    #[arg(groups = ["task", "rows"])]
     table: Option<String>,
+    /// A few examples instead of a table, as in '3 -> 6, 4 -> 24' or 12,18=6 7,5=1
+    #[arg(long, value_name = "EXAMPLE", groups = ["task", "rows"], num_args = 1..)]
+    examples: Vec<String>,
     /// Print these values and halt
     #[arg(long, value_name = "1,2,4", group = "task", value_delimiter = ',', allow_hyphen_values = true, value_parser = input::integer)]
     output: Vec<BigInt>,
@@ -33,53 +37,53 @@ pub struct Arguments {
     #[arg(long, group = "task", allow_hyphen_values = true)]
     text: Option<String>,
     /// Accept any program whose output starts so
-    #[arg(long, conflicts_with = "table")]
+    #[arg(long, conflicts_with = "rows")]
     prefix: bool,
     /// Accept any program whose `out` satisfies this on every row; it may name the columns
-    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    #[arg(long, value_name = "EXPR", requires = "rows", allow_hyphen_values = true)]
     check: Option<String>,
     /// Ask for different outputs on all rows
-    #[arg(long, requires = "table")]
+    #[arg(long, requires = "rows")]
     distinct: bool,
     /// Seek the largest sum of this over the rows, until the time is up
-    #[arg(long, value_name = "EXPR", requires = "table", allow_hyphen_values = true)]
+    #[arg(long, value_name = "EXPR", requires = "rows", allow_hyphen_values = true)]
     maximize: Option<String>,
     /// Seek the smallest sum likewise
     #[arg(
         long,
         value_name = "EXPR",
-        requires = "table",
+        requires = "rows",
         conflicts_with = "maximize",
         allow_hyphen_values = true
     )]
     minimize: Option<String>,
     /// An output column; each gets a program of its own [default: the last, or none under a condition]
-    #[arg(long, value_name = "COLUMN", requires = "table")]
+    #[arg(long, value_name = "COLUMN", requires = "rows")]
     target: Vec<String>,
     /// The columns that a program may read [default: all but the targets]
-    #[arg(long, value_name = "A,B", requires = "table", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", requires = "rows", value_delimiter = ',')]
     inputs: Vec<String>,
     /// The table has every input there is, so a magic constant is welcome
-    #[arg(long, requires = "table")]
+    #[arg(long, requires = "rows")]
     whole_domain: bool,
     /// Find constants for the holes of this expression, each written ? or as in ?[1..255]
     #[arg(
         long,
         value_name = "EXPR",
-        requires = "table",
+        requires = "rows",
         allow_hyphen_values = true,
         conflicts_with = "count"
     )]
     template: Option<String>,
     /// List this many solutions that behave differently
-    #[arg(long, value_name = "N", requires = "table", default_value_t = NonZeroUsize::MIN)]
+    #[arg(long, value_name = "N", requires = "rows", default_value_t = NonZeroUsize::MIN)]
     count: NonZeroUsize,
     /// Score the answer on the rows of another table with the same columns
-    #[arg(long, value_name = "FILE", requires = "table")]
+    #[arg(long, value_name = "FILE", requires = "rows")]
     test: Option<String>,
     /// Print the answer as a standalone function
-    #[arg(long, value_enum, value_name = "LANGUAGE")]
-    emit: Option<LanguageName>,
+    #[arg(long, value_name = "LANGUAGE", value_parser = one_of::<Language>(Language::NAMES))]
+    emit: Option<Language>,
     #[command(flatten)]
     machine: MachineFlags,
     #[command(flatten)]
@@ -117,7 +121,7 @@ struct Answer<'a> {
 
 pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Failure> {
     let mut job = Job::start(&arguments.search, Some(60.0))?;
-    let machine = arguments.machine.machine(if arguments.table.is_some() { "int" } else { "bf" })?;
+    let machine = arguments.machine.machine(if arguments.has_rows() { "int" } else { "bf" })?;
     let questions = arguments.questions()?;
     if questions.len() > 1 && arguments.emit.is_some() && !json {
         return Err(Error::input(
@@ -177,16 +181,12 @@ impl Question {
             report.ending = Ending::Found;
         }
         let program = report.solution.as_ref().map(|solution| &solution.program);
-        let test = |(program, task): (_, &Task)| task.marks(program);
+        let lists_outputs = arguments.has_conditions() || !self.open_rows.is_empty();
         Ok(Answer {
             question: self,
-            code: program
-                .zip(arguments.emit)
-                .map(|(program, language)| program.emit(language.into(), &names)),
-            outputs: program
-                .filter(|_| arguments.has_conditions() || !self.open_rows.is_empty())
-                .map(|program| self.task.outputs(program)),
-            tested: program.zip(self.held_back.as_ref()).map(test).transpose()?,
+            code: program.zip(arguments.emit).map(|(program, language)| program.emit(language, &names)),
+            outputs: lists_outputs.then(|| report.outputs(&self.task)).flatten(),
+            tested: self.held_back.as_ref().map_or(Ok(None), |task| report.marks(task))?,
             names,
             report,
         })
@@ -194,28 +194,31 @@ impl Question {
 }
 
 impl Arguments {
+    fn has_rows(&self) -> bool {
+        self.table.is_some() || !self.examples.is_empty()
+    }
+
     fn has_conditions(&self) -> bool {
         self.distinct || self.check.is_some() || self.maximize.is_some() || self.minimize.is_some()
     }
 
     fn questions(&self) -> Result<Vec<Question>> {
-        let Some(path) = &self.table else {
+        if !self.has_rows() {
             let text = self.text.iter().flat_map(|text| text.bytes()).map(BigInt::from);
             let values = self.output.iter().cloned().chain(text);
             let task = if self.prefix { Task::prefix(values) } else { Task::output(values) };
             return Ok(vec![Question { target: None, task, held_back: None, open_rows: Vec::new() }]);
+        }
+        let path = self.table.as_deref().unwrap_or("--examples");
+        let table = match self.table {
+            Some(_) => input::table(path)?,
+            None => Table::parse_inline(&self.examples).map_err(|error| error.in_file(path))?,
         };
-        let (table, held_back) = (
-            input::table(path)?,
-            self.test.as_deref().map(|path| Ok((input::table(path)?, path))).transpose()?,
-        );
-        // Without a header, the held-back columns go by their places.
-        let held_back = held_back.map(|(other, path): (Table, _)| {
-            let is_unnamed = other.columns.len() == table.columns.len()
-                && other.columns[0] == "x"
-                && !table.columns.contains(&other.columns[0]);
-            (if is_unnamed { Table { columns: table.columns.clone(), ..other } } else { other }, path)
-        });
+        let held_back = self
+            .test
+            .as_deref()
+            .map(|path| Ok::<_, Error>((input::table(path)?.named_like(&table), path)))
+            .transpose()?;
         let locate = |path| move |error: Error| error.in_file(input::label(path));
         let question = |(target, task): (Option<String>, Task)| {
             let held_back = held_back.as_ref().map(|(table, path)| {

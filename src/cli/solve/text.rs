@@ -157,7 +157,7 @@ fn shortfall(Answer { report, question, .. }: &Answer, options: &Options, argume
             counted(report.candidates, "way")
         );
     }
-    let is_small = arguments.table.is_some() && question.task.rows() <= 64 && !arguments.whole_domain;
+    let is_small = arguments.has_rows() && question.task.rows() <= 64 && !arguments.whole_domain;
     let is_capped = options.max_length < MAX_LENGTH;
     let (when, further) = match report.ending {
         Ending::Interrupted => ("before the interrupt", "to let it run for longer"),
@@ -181,10 +181,10 @@ fn shortfall(Answer { report, question, .. }: &Answer, options: &Options, argume
             report.ending == Ending::TimeLimit,
             "--without or --only, to drop instructions that the answer does not need",
         ),
-        (arguments.table.is_some(), "--constants 60,1000 to add constants that the answer needs"),
-        (arguments.table.is_some(), "--machine bits32 or bits64, if the values are words that wrap"),
-        (arguments.table.is_some(), "more rows with small inputs, and a second look for a mistyped one"),
-        (arguments.table.is_none() && !arguments.prefix, "--prefix, if the program need not halt"),
+        (arguments.has_rows(), "--constants 60,1000 to add constants that the answer needs"),
+        (arguments.has_rows(), "--machine bits32 or bits64, if the values are words that wrap"),
+        (arguments.has_rows(), "more rows with small inputs, and a second look for a mistyped one"),
+        (!arguments.has_rows() && !arguments.prefix, "--prefix, if the program need not halt"),
     ];
     let advice: Vec<_> =
         advice.iter().filter(|(applies, _)| *applies).map(|(_, text)| format!("  {text}")).collect();

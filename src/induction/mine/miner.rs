@@ -61,6 +61,7 @@ impl<'a> Miner<'a> {
             }
             let (id, program) =
                 (matcher.collection.name(sequence).into(), checkpoint.program(&matcher.machine, &program)?);
+            let bits = bits.parse().map_err(|error| checkpoint.damaged(error))?;
             miner.report(vec![Match { sequence, id, program, offset, exact, solved, bits }]);
         }
         for program in &miner.known.taught {
@@ -270,7 +271,7 @@ impl<'a> Miner<'a> {
             offset,
             exact,
             solved,
-            bits,
+            bits: bits.to_string(),
         };
         checkpoint.edit(|contents| {
             contents.mining.matches.extend(matches.iter().map(saved));

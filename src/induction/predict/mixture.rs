@@ -125,13 +125,14 @@ impl<'a> Mixture<'a> {
             return;
         }
         let program = Program::new(self.machine.clone(), words.clone());
-        // No other description of a program is dearer than writing it out.
-        let written = self.model.bits(&words) + 2.0;
+
         let key = (words, if program.names_input(0) { offset } else { self.offsets[0] });
         let known = self.proposed.get(&key).copied();
         if known.is_some_and(|(offered, _)| offered <= bits) {
             return;
         }
+        // No other description of a program is dearer than writing it out.
+        let written = self.model.bits(&key.0) + 2.0;
         let (trial, mut place) = (Trial::new(&program, key.1, STEPS), known.and_then(|(_, place)| place));
         let Some(starts) = self.judge.starts(&trial) else { return };
         if known.is_none() && !has_starts {

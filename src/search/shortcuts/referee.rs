@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::writer::{Words, Writer};
 use crate::backend::Engine;
-use crate::machine::Shape;
+
 use crate::prior::BIT;
 use crate::search::hit::{Hit, Wanted};
 use crate::search::limits::Limits;
@@ -81,13 +81,11 @@ impl<'a> Referee<'a> {
     }
 
     pub fn propose(&mut self, words: Option<Words>) {
-        let (machine, mut shape) = (&self.problem.machine, Shape::default());
+        let machine = &self.problem.machine;
         // Once one form fits, countless longer ones do, and pricing them would take most of the time.
         let longest = self.unbeatable().map_or(usize::MAX, |best| best.tokens.len() + LEEWAY);
         let words = words.filter(|words| words.len() <= longest).map(|words| Writer(machine).tidy(words));
-        let Some(words) =
-            words.filter(|words| words.iter().all(|&token| shape.advance(machine, token).is_ok()))
-        else {
+        let Some(words) = words.filter(|words| machine.is_program(words)) else {
             return;
         };
         let bits = self.problem.model.bits(&words);

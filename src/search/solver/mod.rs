@@ -151,6 +151,7 @@ impl<'a> Solver<'a> {
             candidates: self.candidates,
             steps: self.steps,
             elapsed: self.limits.elapsed(),
+            grace: self.limits.grace(),
             fallback,
         })
     }

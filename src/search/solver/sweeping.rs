@@ -20,7 +20,7 @@ use crate::{Ending, Options, Progress, Result};
 /// After a sweep that is quicker than this, the next is not worth a second thread.
 const SHARED_SWEEP: Duration = Duration::from_millis(1);
 /// A sweep meets a new state for about so many candidates.
-const CANDIDATES_PER_STATE: u64 = 128;
+const CANDIDATES_PER_STATE: u64 = 512;
 
 pub(super) struct Tables<'a> {
     trusts_cases: bool,
@@ -93,7 +93,7 @@ impl<'a> Tables<'a> {
                 .iter_mut()
                 .map(|worker| &mut worker.new_states)
                 .chain([&mut self.recalled_states]);
-            let states: usize = counts.map(std::mem::take).sum(); if std::env::var("ST").is_ok() { eprintln!("phase {phase} states {states}"); }
+            let states: usize = counts.map(std::mem::take).sum();
             self.seen.reserve(states << phases.min(2), sixteenth * share::EQUAL_STATES);
         }
         true

@@ -36,9 +36,10 @@ pub(super) fn solve(mixture: &mut Mixture, limits: &Limits) {
     products::solve(mixture, &all[0], limits);
     primes::solve(mixture);
     for period in (2..=MAX_PERIOD.min(values.len() / 2)).take_while(|_| !limits.are_reached()) {
+        let forms = forms::of_class(period);
         for fitter in &all {
             let (price, horizon) = (|first| choice + mixture.price_of_starts(first), mixture.horizon());
-            let member = fitter.interleave(&forms::of_class(period), period, &price, horizon);
+            let member = fitter.interleave(&forms, period, &price, horizon);
             propose(mixture, fitter, member, choice);
         }
     }
@@ -50,11 +51,12 @@ pub(super) fn solve(mixture: &mut Mixture, limits: &Limits) {
     for length in
         [1, 2, 3, values.len() / 3, values.len() / 2].map(|left_out| values.len().saturating_sub(left_out))
     {
+        if mixture.is_convinced() || limits.are_reached() {
+            break;
+        }
         let fitter =
             Fitter { series: Series { values: &values[..length], ..all[0].series }, ..all[0].clone() };
-        for form in
-            small.iter().take(if mixture.is_convinced() || limits.are_reached() { 0 } else { usize::MAX })
-        {
+        for form in &small {
             let is_affordable = |bits: f64, first| first <= 3 && choice + bits <= mixture.horizon();
             propose(mixture, &fitter, fitter.fit(form, (1, 0), &is_affordable), choice);
         }

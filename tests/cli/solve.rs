@@ -1,64 +1,11 @@
-//! The `levin` command, as a user meets it.
+//! `solve`, and bad input.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-struct Finished {
-    code: i32,
-    stdout: Vec<u8>,
-    stderr: String,
-}
-
-impl Finished {
-    fn text(&self) -> &str {
-        std::str::from_utf8(&self.stdout).unwrap()
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_slice(&self.stdout).unwrap_or_else(|_| panic!("{}{}", self.text(), self.stderr))
-    }
-}
-
-fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_levin"));
-    command
-        .args(arguments)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    command
-}
-
-fn with_input(arguments: &[&str], input: &str) -> Finished {
-    let mut child = command(arguments).spawn().unwrap();
-    // A command that refuses its arguments does not wait for its input.
-    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    Finished {
-        code: output.status.code().unwrap(),
-        stdout: output.stdout,
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
-}
-
-/// Runs a command line that has no argument with a space in it.
-fn levin(line: &str) -> Finished {
-    with_input(&line.split(' ').collect::<Vec<_>>(), "")
-}
-
-const NOISE: &str = "3,7919\n4,104729\n5,1223\n6,90001\n7,55\n";
-
-#[test]
-fn the_readme_shows_what_its_search_prints() {
-    let (readme, shown) = (include_str!("../README.md"), levin("solve examples/digit_sum.csv"));
-    assert_eq!(shown.code, 0);
-    assert!(readme.contains("cargo run --release -- solve examples/digit_sum.csv"));
-    let timeless = shown.text().split(" after ").next().unwrap();
-    assert!(readme.contains(timeless), "{timeless}");
-}
+use crate::{NOISE, command, levin, with_input};
 
 #[test]
 fn json_has_the_documented_fields() {
@@ -142,43 +89,6 @@ fn an_interrupt_still_reports() {
 }
 
 #[test]
-fn run_reports_status_output_and_steps() {
-    let run = |flags: &str| {
-        let arguments: Vec<_> = ["run", "--json", "--program", "1 x times i mul end"]
-            .into_iter()
-            .chain(flags.split(' '))
-            .collect();
-        let finished = with_input(&arguments, "");
-        (finished.code, finished.json())
-    };
-    assert_eq!(
-        run("--args 5"),
-        (0, json!({"status": "halted", "output": [120], "steps": 18, "fallback": null}))
-    );
-    assert_eq!(
-        run("--args 5 --max-steps 17 --backend both"),
-        (1, json!({"status": "out_of_steps", "output": [], "steps": 17, "fallback": null}))
-    );
-    assert_eq!(
-        run("--args 21"),
-        (1, json!({"status": "fault", "output": [], "steps": 65, "fallback": null}))
-    );
-    assert_eq!(run("--args 21 --big").1["output"][0].to_string(), "51090942171709440000");
-    assert_eq!(
-        with_input(&["run", "-", "--args", "-12,18"], "x y while swap over mod end drop\n").text(),
-        "6\n"
-    );
-}
-
-#[test]
-fn brainfuck_reads_and_writes_bytes() {
-    assert_eq!(
-        with_input(&["run", "--machine", "bf", "--program", ",[+.,] shift, then -."], "HAL").stdout,
-        b"IBM\xFF"
-    );
-}
-
-#[test]
 fn bad_input_names_its_place_and_cause() {
     let cases = [
         ("solve -", "x,out\n1,2\n3\n", "standard input, line 3: "),
@@ -224,75 +134,6 @@ fn bad_input_names_its_place_and_cause() {
 }
 
 #[test]
-fn bench_writes_json_and_a_chart() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("chart.svg");
-    let results =
-        with_input(&["bench", "--scale", "-17", "--json", "--svg", path.to_str().unwrap()], "").json();
-    let rows = ["phases", "long_runs"].map(|group| results[group].as_array().unwrap().clone()).concat();
-    assert!(
-        rows.iter().all(|row| row["ratio"].as_f64().unwrap() > 0.0 && row["work"].as_u64().unwrap() > 0),
-        "{results}"
-    );
-    let chart = std::fs::read_to_string(path).unwrap();
-    assert!(rows.iter().all(|row| chart.contains(row["name"].as_str().unwrap())));
-}
-
-#[test]
-fn probabilities_are_exact_or_bounded() {
-    let exact = levin("probability 1010 --machine 01le --json --explain").json();
-    assert_eq!((&exact["exact"], exact["lower"].as_f64()), (&json!("9/512"), Some(9.0 / 512.0)));
-    assert_eq!(
-        (&exact["ends_here"]["exact"], exact["programs"].as_array().unwrap().len()),
-        (&json!("1/12"), 9)
-    );
-    assert_eq!(levin("probability 0 --given 101 --machine 01le --json").json()["exact"], "1/2");
-    let bounded = levin("probability 01 --max-phase 15 --json").json();
-    assert!(bounded["exact"].is_null() && bounded["lower"].as_f64() < bounded["upper"].as_f64());
-    // No float could hold this one.
-    let tiny = levin(&format!("probability {}1 --machine 01le --json", "0".repeat(600))).json();
-    assert!(
-        tiny["lower"].to_string().ends_with("e-360") && tiny["log2_lower"].as_f64().unwrap() < -1190.0,
-        "{tiny}"
-    );
-}
-
-#[test]
-fn predictions_are_listed_best_first() {
-    let squares = levin("predict -1 -4 -9, -16, -25, -36, ... --next 2 --json");
-    assert_eq!((squares.code, &squares.json()["predictions"][0]["terms"]), (0, &json!([-49, -64])));
-    let b_file = with_input(&["predict", "--file", "-"], "# primes\n1 2\n2 3\n3 5\n4 7\n5 11\n6 13\n7 17\n");
-    assert!(b_file.text().starts_with("19, 23, 29, 31, 37\n") && b_file.text().contains("a(n) = prime(n)"));
-    let noise = levin("predict 7919 104729 1223 90001 55 --max-phase 15");
-    assert!(noise.code == 1 && noise.text().starts_with("No pattern was found"), "{}", noise.text());
-    assert_eq!(levin("predict 0110110 --machine 01le --json").json()["predictions"][0]["terms"], json!([1]));
-}
-
-#[test]
-fn complexity_takes_one_string_or_a_file_of_them() {
-    let one = levin("complexity 01010101 --prefix --json").json();
-    assert_eq!((&one["program"], &one["proved"]), (&json!("+[-.+.]"), &json!(true)));
-    let arguments = ["complexity", "--file", "-", "--max-phase", "15", "--json"];
-    let many = with_input(&arguments, "\u{feff}12\r\n\r\n# text\r\n72,105\r\n").json();
-    assert_eq!(
-        (&many["results"][0]["program"], &many["results"][1]["proved"]),
-        (&json!("+.+."), &json!(false))
-    );
-    assert!(with_input(&arguments, "12\n1x\n").stderr.contains("standard input, line 2: `1x`"));
-}
-
-#[test]
-fn samples_come_one_a_line() {
-    let drawn = levin("sample --count 50 --seed 7 --max-steps 100 --json");
-    let lines: Vec<Value> = drawn.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(
-        lines.len() == 50
-            && lines.iter().all(|line| line["program"].is_string() && line["output"].is_array())
-    );
-    assert_ne!(drawn.stdout, levin("sample --count 50 --seed 8 --max-steps 100 --json").stdout);
-}
-
-#[test]
 fn conditions_give_the_outputs_of_every_row() {
     let arguments = ["solve", "-", "--json", "--check", "out > n && out % 4 == 0 && out - n <= 4"];
     assert_eq!(with_input(&arguments, "n\n5\n12\n2\n99\n5\n").json()["outputs"], json!([8, 16, 4, 100, 8]));
@@ -302,37 +143,6 @@ fn conditions_give_the_outputs_of_every_row() {
         fitted.code == 0 && fitted.text().starts_with("score ") && fitted.text().contains("score    1\n"),
         "{}",
         fitted.text()
-    );
-}
-
-#[test]
-fn a_learned_prior_is_a_file_that_other_commands_take() {
-    let folder = tempfile::tempdir().unwrap();
-    let prior = folder.path().join("learned.toml").display().to_string();
-    let learned =
-        levin(&format!("learn examples/gcd.csv examples/factorial.csv --json --out {prior}")).json();
-    assert_eq!(
-        (&learned["solved"], &learned["tasks"][1]["program"]),
-        (&json!(2), &json!("1 x times i mul end"))
-    );
-    assert_eq!(levin(&format!("solve examples/digit_sum.csv --prior {prior}")).code, 0);
-    assert!(levin(&format!("sample --prior {prior}")).stderr.contains("made for the machine `int`"));
-    let overwriting = levin("learn examples/gcd.csv --out examples/gcd.csv");
-    assert!(overwriting.code == 2 && overwriting.stderr.contains("replaces another prior"));
-}
-
-#[test]
-fn mined_programs_come_one_a_line() {
-    let mined = levin("mine examples/sequences.txt --json --emit python");
-    let lines: Vec<Value> = mined.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(
-        (mined.code, lines.len(), &lines[0]["id"], &lines[0]["exact"]),
-        (0, 5, &json!("pentagonal"), &json!(true))
-    );
-    assert!(
-        lines
-            .iter()
-            .all(|line| line["offset"].is_i64() && line["code"].as_str().unwrap().contains("def f(n)"))
     );
 }
 
@@ -376,4 +186,13 @@ fn open_rows_near_misses_and_held_back_rows_are_told() {
             .json();
     assert_eq!(tested["test"], json!({ "rows": 2, "right": 1, "lines": [3], "expected": [1] }));
     assert!(levin("solve examples/months.csv --max-phase 12").text().contains("--whole-domain"));
+}
+
+#[test]
+fn a_few_examples_need_no_file() {
+    let typed = levin("solve --examples -3=9 4=16 -7=49 10=100 12=? --json").json();
+    assert_eq!((&typed["program"], &typed["outputs"][4]), (&json!("x x mul"), &json!(144)));
+    let quoted = with_input(&["solve", "--examples", "-12,18 -> 6  7,5 -> 12  40,2 -> 42", "--json"], "");
+    assert_eq!(quoted.json()["readable"], "x + y");
+    assert!(levin("solve --examples 1=2 1=3").stderr.contains("the input 1 gives 3 here"));
 }
