@@ -36,9 +36,7 @@ mod sweep;
 mod tests;
 mod trail;
 mod traits;
-mod unwinding;
 mod walk;
-mod words;
 
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};

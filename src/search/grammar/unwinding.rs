@@ -1,8 +1,8 @@
 //! What it must cost to end a program: its loops must be closed, and its stack brought down.
 
-use super::problem::Problem;
 use crate::machine::{Control, MAX_DEPTH};
 use crate::prior::{Cost, UNREACHABLE};
+use crate::search::problem::Problem;
 
 /// A bound that needs no grammar, and so keeps the grammar from growing where no program can end.
 pub(super) struct Unwinding {

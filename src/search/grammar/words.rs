@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::problem::Problem;
-use super::rank::Rank;
 use crate::ir::{Graph, Segment};
 use crate::machine::{Control, Effect, MAX_DEPTH, Shape, Token};
 use crate::prior::UNREACHABLE;
+use crate::search::problem::Problem;
+use crate::search::rank::Rank;
 
 /// The pairs that a better word can always replace. This holds only under a prior that prices an
 /// instruction the same everywhere.
