@@ -70,7 +70,7 @@
 //! # In your process
 //!
 //! The library does not print, exit, read the environment or handle signals. Searches share nothing
-//! but constant tables of primes, and their threads have ended by the time that they return. A panic
+//! but a few constant tables, and their threads have ended by the time that they return. A panic
 //! in one of your callbacks stops the work and unwinds to the caller, from generated code too.
 //!
 //! # Features

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -50,7 +49,7 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Weights> {
             let Some(fallback) = listed.remove(ANY) else {
                 refuse!("`contexts` needs a row \"{ANY}\" for all other contexts")
             };
-            let (mut rows, mut contexts) = (vec![row(&fallback)?], FxHashMap::default());
+            let (mut rows, mut contexts) = (vec![row(&fallback)?], BTreeMap::new());
             for (key, weights) in &listed {
                 let context = key.rsplit_once(' ').and_then(|(situation, last)| {
                     let last = columns

@@ -8,9 +8,8 @@ mod fit;
 mod model;
 mod probability;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxHashMap;
 
 pub use self::adapt::Adaptation;
 pub(crate) use self::adapt::Learner;
@@ -44,7 +43,7 @@ struct Weights {
     rows: Vec<Vec<u64>>,
     /// The row for a situation and the column of the last instruction, or for any last instruction.
     /// Row 0 serves all other contexts. Without contexts, the row is the address.
-    contexts: Option<FxHashMap<(Situation, Option<usize>), usize>>,
+    contexts: Option<BTreeMap<(Situation, Option<usize>), usize>>,
 }
 
 impl Weights {
@@ -93,7 +92,7 @@ impl Prior {
 
     /// `uniform`, or the prior that was fitted for a built-in machine.
     pub fn built_in(name: &str) -> Result<Self> {
-        // Parsing one takes longer than an easy search does.
+        // Parsing one takes longer than an easy search does. They hold no hash table, which valgrind would call a leak.
         static PARSED: [OnceLock<Result<Prior>>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
         match BUILT_IN.iter().zip(&PARSED).find(|((known, _), _)| *known == name) {
             Some(((_, text), parsed)) => parsed.get_or_init(|| Self::parse(name, text)).clone(),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{BIT, Cost, INPUT, LITERAL, Prior, Probability, Situation, UNREACHABLE, Weights, cost_of};
 use crate::machine::{Effect, Machine, Shape, Token};
 use crate::{Error, Result};
@@ -32,6 +34,8 @@ pub(crate) struct Model {
     /// The column of the prior that each instruction takes its weights from, then that of literals.
     columns: Vec<Option<usize>>,
     rows: Vec<Row>,
+    /// Those of the source, for quick lookups.
+    contexts: Option<FxHashMap<(Situation, Option<usize>), usize>>,
     dearest: Cost,
 }
 
@@ -53,7 +57,14 @@ impl Model {
         let Some(source) = prior.0.clone() else {
             // Literals lie outside the sum, so that the instructions get the textbook's 1/n.
             let rows = vec![Row { weights: vec![1; count + 1], total: count.max(1) as u64 }];
-            return Ok(Self { machine, source: None, columns: Vec::new(), dearest: dearest(&rows), rows });
+            return Ok(Self {
+                machine,
+                source: None,
+                contexts: None,
+                columns: Vec::new(),
+                dearest: dearest(&rows),
+                rows,
+            });
         };
         if let Some(other) = source.machine.as_ref().filter(|&other| exacting && other != machine.stem()) {
             let cause = format!(
@@ -109,7 +120,8 @@ impl Model {
             Row { total: weights[..summed].iter().sum::<u64>().max(1), weights }
         });
         let rows: Vec<_> = rows.collect();
-        Ok(Self { dearest: dearest(&rows), rows, machine, columns, source: Some(source) })
+        let contexts = source.contexts.clone().map(FxHashMap::from_iter);
+        Ok(Self { dearest: dearest(&rows), rows, contexts, machine, columns, source: Some(source) })
     }
 
     /// Whether all instructions cost the same everywhere, so that equal lengths tie exactly.
@@ -124,7 +136,7 @@ impl Model {
 
     /// Whether the prior knows the shape of a program, and so wastes little on ill-formed ones.
     pub fn has_contexts(&self) -> bool {
-        self.source.as_ref().is_some_and(|source| source.contexts.is_some())
+        self.contexts.is_some()
     }
 
     /// The weight of an instruction where nothing is known of its context.
@@ -287,7 +299,7 @@ impl Model {
     }
 
     fn in_context(&self, situation: Situation, last: Option<usize>) -> Option<PriorState> {
-        let contexts = self.source.as_ref()?.contexts.as_ref()?;
+        let contexts = self.contexts.as_ref()?;
         let row = contexts.get(&(situation, last)).or_else(|| contexts.get(&(situation, None)));
         Some(PriorState { row: row.map_or(0, |&row| row as u32), situation })
     }

@@ -10,7 +10,7 @@ use crate::task::Cases;
 /// The bits that the outputs take without a program, or a guess at those that it takes to pass a check by luck.
 pub(super) fn explained_bits(cases: &Cases, word: Word) -> f64 {
     if let Some(conditions) = &cases.conditions {
-        return cases.narrow.iter().map(|case| conditions.luck(case, word).recip().log2()).sum();
+        return conditions.bits_of_luck(&cases.narrow, word);
     }
     let narrow =
         cases.narrow.iter().flat_map(|case| &case.output).map(|&bits| BigInt::from(word.decode(bits)));

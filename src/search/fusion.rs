@@ -6,7 +6,7 @@
 use crate::backend::kernel::{FIRST_PARAMETER, Frame};
 use crate::ir::{Graph, Node, NodeId, Reg};
 use crate::machine::{Expr, Op, Word};
-use crate::task::{Case, Conditions, evaluate};
+use crate::task::{Case, Conditions, Values, evaluate};
 
 const OUT: Expr = Expr::Popped(0);
 
@@ -18,7 +18,7 @@ pub(super) struct Fusion {
     pub value: Option<Expr>,
     pub value_is_term: bool,
     /// For each case: the parameters, and `wanted`.
-    cases: Vec<(Vec<u64>, u64)>,
+    cases: Vec<(Values, u64)>,
 }
 
 impl Fusion {
@@ -36,7 +36,7 @@ impl Fusion {
         let value = term.map(|score| hoist(&score.term, &mut parameters));
         let case = |case: &Case| {
             // One that faults is either not needed, or fails every program.
-            let values: Vec<_> =
+            let values: Values =
                 parameters.iter().map(|part| evaluate(part, word, &case.columns, 0).unwrap_or(0)).collect();
             let wanted = evaluate(&wanted, word, &values, 0).unwrap_or(0);
             (values, wanted)

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::fusion::Fusion;
 use crate::machine::Word;
-use crate::task::{Case, Conditions, Steps, evaluate};
+use crate::task::{Case, Conditions, Steps, Values, evaluate};
 
 /// So many outputs are told apart by going through them all.
 const FEW: usize = 32;
@@ -23,8 +23,8 @@ pub(super) struct Goal {
 }
 
 struct Row {
-    inputs: Vec<i64>,
-    columns: Vec<u64>,
+    inputs: SmallVec<[i64; 3]>,
+    columns: Values,
     /// Its place in the task.
     place: usize,
     /// The least that it can add to the score.

@@ -3,6 +3,8 @@
 //! A second search counts wrong rows as a score, so no row is special to its kernels. It runs some
 //! phases behind the first, which keeps it to a small share of the time.
 
+use smallvec::smallvec;
+
 use super::hit::Wanted;
 use super::problem::Problem;
 use super::shortcuts::exact_forms;
@@ -59,7 +61,7 @@ impl Problem {
         let score = Some(Score { sign: 1, term: Expr::binary(Op::Ne, Expr::Popped(0), Expr::Popped(1)) });
         let case = |(place, case): (usize, &Case)| Case {
             inputs: case.inputs.clone(),
-            output: vec![0],
+            output: smallvec![0],
             columns: case.output.clone(),
             place,
         };

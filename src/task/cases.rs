@@ -1,6 +1,7 @@
 //! A task in the words of one machine.
 
 use num_bigint::BigInt;
+use smallvec::{SmallVec, smallvec};
 
 use super::conditions::identifier;
 use super::order::sort;
@@ -9,14 +10,17 @@ use crate::error::refuse;
 use crate::machine::{Expr, MAX_INPUTS, Machine, Op, Template, Word, parse_template};
 use crate::{Error, Result};
 
+/// A few words. They lie in their case, since a large table is sorted and then read in its new order.
+pub(crate) type Values = SmallVec<[u64; 3]>;
+
 /// One example whose values all fit the word.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Case {
-    pub inputs: Vec<u64>,
+    pub inputs: Values,
     /// Under conditions, this is one value that stands for any.
-    pub output: Vec<u64>,
+    pub output: Values,
     /// Under conditions: the columns that they read, and the place of the case in the task.
-    pub columns: Vec<u64>,
+    pub columns: Values,
     pub place: usize,
 }
 
@@ -85,13 +89,13 @@ impl Cases {
 
     fn under(conditions: Conditions, task: &Task, word: Word) -> Result<Self> {
         let mut narrow = Vec::new();
-        for example in &task.examples {
+        for example in task.examples.iter() {
             if let Some(columns) = example.columns(&conditions) {
                 let [inputs, columns] = [&example.inputs, &columns]
                     .map(|values| fit(values, word).map_err(|error| example.locate(error)));
                 narrow.push(Case {
                     inputs: inputs?,
-                    output: vec![0],
+                    output: smallvec![0],
                     columns: columns?,
                     place: narrow.len(),
                 });
@@ -135,7 +139,7 @@ impl Cases {
     }
 }
 
-fn fit(values: &[BigInt], word: Word) -> Result<Vec<u64>> {
+fn fit(values: &[BigInt], word: Word) -> Result<Values> {
     values.iter().map(|value| word.fit(value)).collect()
 }
 
@@ -149,7 +153,7 @@ fn tabulate(conditions: &Conditions, cases: &[Case], word: Word) -> Option<Vec<C
     let case = |case: &Case| {
         Some(Case {
             inputs: case.inputs.clone(),
-            output: vec![evaluate(other, word, &case.columns, 0)?],
+            output: smallvec![evaluate(other, word, &case.columns, 0)?],
             ..Case::default()
         })
     };

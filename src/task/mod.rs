@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-pub(crate) use self::cases::{Case, Cases};
+pub(crate) use self::cases::{Case, Cases, Values};
 pub use self::conditions::Steps;
 use self::conditions::{Closures, Requirements};
 pub(crate) use self::conditions::{Conditions, Score, evaluate};
@@ -34,7 +34,7 @@ use crate::table::default_name;
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Task {
-    examples: Vec<Example>,
+    examples: Arc<[Example]>,
     /// Whether output beyond the wanted values, and whatever else follows them, is ignored.
     prefix: bool,
     /// Whether the host says when a case is solved. The examples then have no output.
@@ -84,7 +84,10 @@ impl Task {
 
     /// Print these values and halt.
     pub fn output(values: impl IntoIterator<Item = impl Into<BigInt>>) -> Self {
-        Self { examples: vec![Example { output: integers(values), ..Example::default() }], ..Self::default() }
+        Self {
+            examples: [Example { output: integers(values), ..Example::default() }].into(),
+            ..Self::default()
+        }
     }
 
     /// Print these values first.

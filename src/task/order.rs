@@ -43,8 +43,16 @@ fn passes(case: &Case, word: Word) -> f64 {
 }
 
 impl Conditions {
+    /// A guess at the bits that it takes to pass the check by luck. Only the first cases of a large table count.
+    pub fn bits_of_luck(&self, cases: &[Case], word: Word) -> f64 {
+        cases.iter().take(PROBED_CASES).map(|case| self.luck(case, word).recip().log2()).sum()
+    }
+
     /// A guess at the share of wrong programs that pass the check on a case, from the outputs that are common.
     pub fn luck(&self, case: &Case, word: Word) -> f64 {
+        if self.check.is_none() {
+            return 1.0;
+        }
         let around = |&center: &u64| {
             (-PROBES..=PROBES).map(move |away| center.wrapping_add_signed(away) & word.mask())
         };

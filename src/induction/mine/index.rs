@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use num_bigint::{BigInt, Sign};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::hash::mix;
 use crate::machine::Word;
@@ -22,7 +23,7 @@ const FILTER_BITS_PER_KEY: usize = 16;
 pub(super) type Entry = (u32, u8);
 
 pub(super) struct Bucket {
-    pub entries: Vec<Entry>,
+    pub entries: SmallVec<[Entry; 2]>,
     is_open: AtomicBool,
 }
 
@@ -41,11 +42,11 @@ impl Index {
             if term.sign() == Sign::Minus { low.wrapping_neg() } else { low }
         };
         for offset in OFFSETS {
-            let window: Vec<_> =
+            let window: SmallVec<[_; WINDOW.len()]> =
                 WINDOW.iter().map_while(|index| terms.get(index - offset)).map(low_bits).collect();
             let length = [WINDOW.len(), SHORT].into_iter().find(|&length| length <= window.len());
             if let Some(key) = length.and_then(|length| key(&window[..length])) {
-                let fresh = || Bucket { entries: Vec::with_capacity(1), is_open: true.into() };
+                let fresh = || Bucket { entries: SmallVec::new(), is_open: true.into() };
                 self.buckets.entry(key).or_insert_with(fresh).entries.push((sequence as u32, offset as u8));
             }
         }

@@ -8,7 +8,7 @@ use crate::hash::mix;
 use crate::ir::{Code, Emitter, Graph, Inst, Node, NodeId, Reg, Test, index, slot};
 use crate::machine::{Expr, Op, Template, Word};
 use crate::search::problem::Problem;
-use crate::task::{Case, evaluate};
+use crate::task::{Case, Values, evaluate};
 
 /// A branch is worth taking once it lets through no more than one in so many.
 const SELECTIVE: usize = 40;
@@ -30,8 +30,8 @@ pub(in crate::search) struct Aim {
 }
 
 pub(in crate::search) struct Row {
-    pub inputs: Vec<u64>,
-    pub columns: Vec<u64>,
+    pub inputs: Values,
+    pub columns: Values,
     /// Rows of different classes must get different outputs.
     pub class: u64,
 }

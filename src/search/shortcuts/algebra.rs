@@ -51,7 +51,9 @@ pub(crate) fn express_last(
 pub(crate) const PRIME: u64 = (1 << 31) - 1;
 
 pub(crate) fn residue(value: &BigInt) -> u64 {
-    value.mod_floor(&PRIME.into()).try_into().expect("it is below the prime")
+    let of_magnitude =
+        value.iter_u32_digits().rev().fold(0, |high, low| (high << 32 | u64::from(low)) % PRIME);
+    if value.is_negative() { (PRIME - of_magnitude) % PRIME } else { of_magnitude }
 }
 
 pub(crate) fn reciprocal(value: u64) -> u64 {

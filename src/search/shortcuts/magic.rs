@@ -1,5 +1,7 @@
 //! The usual shapes of a magic constant, for a task on which luck is welcome.
 
+use smallvec::smallvec;
+
 use super::referee::Referee;
 use super::writer::{Words, Writer};
 use crate::Result;
@@ -63,7 +65,7 @@ impl<'a> Magic<'a> {
         let aim = || {
             let mut aim = Aim::of(problem);
             for (row, &key) in aim.rows.iter_mut().zip(&keys) {
-                row.inputs = vec![key];
+                row.inputs = smallvec![key];
                 row.columns
                     .iter_mut()
                     .filter(|_| has_outputs)
