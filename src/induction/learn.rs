@@ -1,9 +1,11 @@
 //! Adaptive Levin search: working through a set of tasks, with a prior that learns from each solution.
 
+use std::sync::Mutex;
+
 use super::Effort;
 use crate::checkpoint::Round;
 use crate::prior::Learner;
-use crate::search::{Limits, Problem, Solver, Swept, on_deep_stack, schedule, with_checkpoint};
+use crate::search::{Limits, Problem, Solver, Swept, on_deep_stack, schedule, share_out, with_checkpoint};
 use crate::task::Cases;
 use crate::{
     Adaptation, Checkpoint, Ending, Event, Machine, Options, Prior, Progress, Result, Shard, Solution, Task,
@@ -86,6 +88,12 @@ struct Course<'a> {
     fallback: Option<String>,
 }
 
+/// The search for one task under one prior.
+struct Runner<'a> {
+    solver: Solver<'a>,
+    ending: Option<Ending>,
+}
+
 /// Some tasks by their numbers, each with its solution.
 type Solved = Vec<(usize, Solution)>;
 
@@ -164,35 +172,20 @@ impl Course<'_> {
             .iter()
             .map(|&task| Problem::new(self.machine, self.cases[task].clone(), &each))
             .collect::<Result<Vec<_>>>()?;
-        let solver = |(problem, task)| {
-            Ok((Solver::new(problem, &each, self.limits).in_role(&format!("task {task}"))?, None))
+        let runner = |(problem, task)| {
+            let solver = Solver::new(problem, &each, self.limits).in_role(&format!("task {task}"))?;
+            Ok(Runner { solver, ending: None })
         };
-        let mut solvers = problems.iter().zip(&open).map(solver).collect::<Result<Vec<_>>>()?;
-        let mut candidates = self.candidates();
+        let mut runners = problems.iter().zip(&open).map(runner).collect::<Result<Vec<_>>>()?;
         let (ending, phase) = schedule(&problems[0].model, options.max_phase, self.limits, |phase| {
-            let mut is_found = false;
-            for (solver, ending) in solvers.iter_mut().filter(|(_, ending)| ending.is_none()) {
-                options.observer.tell(Progress { phase, candidates });
-                let before = solver.candidates();
-                *ending = solver.advance(phase)?.ending;
-                candidates = candidates.saturating_add(solver.candidates() - before);
-                is_found |= *ending == Some(Ending::Found);
-                if is_found && problems[0].pace(phase) > CHEAP_PACE || self.limits.ending().is_some() {
-                    break;
-                }
-            }
-            let is_exhausted = solvers.iter().all(|(_, ending)| ending.is_some());
-            Ok(Swept {
-                ending: if is_found {
-                    Some(Ending::Found)
-                } else {
-                    is_exhausted.then_some(Ending::Exhausted)
-                },
-                work: None,
-            })
+            self.advance(&mut runners, phase, problems[0].pace(phase) <= CHEAP_PACE, options)?;
+            let is_exhausted = runners.iter().all(|runner| runner.ending.is_some());
+            let found = runners.iter().filter_map(|runner| runner.ending).find(|&own| own == Ending::Found);
+            Ok(Swept { ending: found.or(is_exhausted.then_some(Ending::Exhausted)), work: None })
         })?;
         let (mut solved, mut claims) = (Vec::new(), Vec::new());
-        for ((task, problem), (solver, own)) in open.into_iter().zip(&problems).zip(solvers) {
+        for ((task, problem), Runner { solver, ending: own }) in open.into_iter().zip(&problems).zip(runners)
+        {
             // An answer that a shortcut has only just proposed gets more phases, unless there are none.
             let keeps_answer = own == Some(Ending::Found) || ending != Ending::Found;
             let report = solver.report(ending, phase)?;
@@ -217,5 +210,44 @@ impl Course<'_> {
             });
         }
         Ok((solved, ending, phase))
+    }
+
+    /// Runs a phase of the tasks that have not ended: side by side if it is cheap, and else one after
+    /// another on all threads, until one is solved.
+    fn advance(&self, runners: &mut [Runner], phase: u32, is_cheap: bool, options: &Options) -> Result<()> {
+        let tell = |runners: &[Runner]| {
+            let spent = runners.iter().map(|runner| runner.solver.candidates());
+            options
+                .observer
+                .tell(Progress { phase, candidates: spent.fold(self.candidates(), u64::saturating_add) });
+        };
+        if is_cheap && runners.len() > 1 {
+            tell(runners);
+            let jobs: Vec<_> =
+                runners.iter_mut().filter(|runner| runner.ending.is_none()).map(Mutex::new).collect();
+            let mut threads = vec![(); options.thread_count().min(jobs.len())];
+            return share_out(
+                &mut threads,
+                &jobs,
+                self.limits,
+                || Ok(()),
+                |(), job| {
+                    let runner = &mut *job.lock().expect("each is locked once");
+                    if self.limits.ending().is_none() {
+                        runner.ending = runner.solver.advance_on_one_thread(phase)?.ending;
+                    }
+                    Ok(())
+                },
+            );
+        }
+        for place in 0..runners.len() {
+            tell(runners);
+            let Runner { solver, ending: ending @ None } = &mut runners[place] else { continue };
+            *ending = solver.advance(phase)?.ending;
+            if *ending == Some(Ending::Found) || self.limits.ending().is_some() {
+                break;
+            }
+        }
+        Ok(())
     }
 }

@@ -161,6 +161,12 @@ impl<'a> Solver<'a> {
         self.advance_beside(phase, || Ok(()))
     }
 
+    /// Likewise while other searches have the other threads. No earlier phase may have used those.
+    pub fn advance_on_one_thread(&mut self, phase: u32) -> Result<Swept> {
+        self.is_long = false;
+        self.advance(phase)
+    }
+
     /// Runs just the shortcuts of a phase.
     pub fn advance_shortcuts(&mut self, phase: u32) -> Result<()> {
         self.shortcuts.as_mut().map_or(Ok(()), |shortcuts| shortcuts.advance(phase, &|| false))
