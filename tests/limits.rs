@@ -2,6 +2,8 @@
 
 pub mod common;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use common::tasks::{answer, search, strict, table};
@@ -127,4 +129,19 @@ fn once_the_time_is_up_held_back_rows_get_few_steps() {
         report.marks(&held_back).unwrap().unwrap().misses.iter().map(|miss| miss.row).collect::<Vec<_>>()
     };
     assert_eq!((misses(None), misses(Some(Duration::ZERO))), (vec![], vec![1]));
+}
+
+#[test]
+fn a_search_stops_within_the_check_of_a_large_table() {
+    let (cancel, calls) = (Cancel::default(), Arc::new(AtomicUsize::new(0)));
+    let (flag, counter) = (cancel.clone(), calls.clone());
+    let task = Task::inputs((0..50_000).map(|x| [x])).check_each(move |_, _, _| {
+        if counter.fetch_add(1, Relaxed) == 5000 {
+            flag.cancel();
+        }
+        true
+    });
+    let report = search(&Machine::built_in("int").unwrap(), &task, Options { cancel, ..strict(20) });
+    assert_eq!(report.ending, Ending::Interrupted);
+    assert!(report.solution.is_none() && calls.load(Relaxed) < 10_000, "{calls:?}");
 }

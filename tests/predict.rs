@@ -105,6 +105,11 @@ fn terms_may_be_of_any_size() {
 }
 
 #[test]
+fn a_long_sequence_does_not_wait_for_rivals_that_count_up_to_each_index() {
+    goes_on((0..100_000i64).map(|n| n.pow(3) + n));
+}
+
+#[test]
 fn noise_has_no_pattern() {
     let mut rng = fastrand::Rng::with_seed(3);
     for (count, range) in [(8, 0..1000), (25, 0..2), (25, 0..10), (12, -1_000_000..1_000_000), (300, 0..50)] {

@@ -82,10 +82,12 @@ impl<V: Clone + Default + PartialEq> State<V> {
             self.registers[USUAL..slot(depth).into()]
                 .clone_from_slice(&other.registers[USUAL..slot(depth).into()]);
         }
-        if self.cells.len() == other.cells.len() {
-            self.cells[TAPE_MARGIN..][..other.width()].clone_from_slice(other.window());
-        } else {
+        if self.cells.len() != other.cells.len() {
             self.cells.clone_from(&other.cells);
+        } else if let [only] = other.window() {
+            self.cells[TAPE_MARGIN].clone_from(only);
+        } else {
+            self.cells[TAPE_MARGIN..][..other.width()].clone_from_slice(other.window());
         }
         (self.head, self.origin) = (other.head, other.origin);
         (self.steps, self.printed, self.read) = (other.steps, other.printed, other.read);

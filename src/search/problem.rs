@@ -17,6 +17,9 @@ use crate::prior::Model;
 use crate::task::{Cases, Conditions, Steps};
 use crate::{Error, Program, Result};
 
+/// The definition looks at the clock after so many cases.
+const CASES_PER_LOOK: usize = 1024;
+
 /// A task, and everything else that decides its answer.
 pub(crate) struct Problem {
     /// With just the instructions that are searched.
@@ -188,10 +191,10 @@ impl Problem {
         engine: &Engine,
         limits: &Limits,
     ) -> Result<Verdict> {
-        let probability = self.model.probability(tokens);
-        if tokens.len() > self.max_length || probability.share(phase, 1, 1) == 0 {
+        let probability = (tokens.len() <= self.max_length).then(|| self.model.probability(tokens));
+        let Some(probability) = probability.filter(|probability| probability.share(phase, 1, 1) > 0) else {
             return Ok(Verdict::Excluded);
-        }
+        };
         let program = Program::new(self.machine.clone(), tokens.to_vec());
         let (routine, depth) = program.routine();
         let mut start = State::new(self.machine.tape, 16, &[]);
@@ -201,6 +204,10 @@ impl Problem {
             self.goal.as_ref().map(|goal| goal.trial(self.tolerance)),
         );
         for (place, budget) in Budget::all_exact(&self.budgets, &probability, phase).enumerate() {
+            // Short runs never ask whether they are cancelled.
+            if place % CASES_PER_LOOK == CASES_PER_LOOK - 1 && limits.are_reached() {
+                return Ok(Verdict::Fails { case: place, stop: Stop::Cancelled });
+            }
             let (stop, taken) = if let Some(case) = self.cases.narrow.get(place) {
                 start.restart(&case.inputs);
                 start.start_host(&self.machine, &case.inputs);

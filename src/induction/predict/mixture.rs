@@ -18,6 +18,8 @@ use crate::{Machine, Options, Program, Result, Terms};
 
 /// The steps that a program gets for one term.
 const STEPS: u64 = 1 << 24;
+/// The steps for all terms together, for a program that is no shorter than a convincing account.
+const RIVAL_STEPS: u64 = 1 << 27;
 /// The share of the prior that goes to the fallback, in bits.
 const FALLBACK: f64 = 2.0;
 /// An account that is this much longer than the best is not worth seeking.
@@ -133,7 +135,9 @@ impl<'a> Mixture<'a> {
         }
         // No other description of a program is dearer than writing it out.
         let written = self.model.bits(&key.0) + 2.0;
-        let (trial, mut place) = (Trial::new(&program, key.1, STEPS), known.and_then(|(_, place)| place));
+        let is_rival = self.is_convinced() && bits.min(written) + self.price_of_starts(0) >= self.best;
+        let steps = if is_rival { STEPS.min(RIVAL_STEPS / self.terms.len() as u64) } else { STEPS };
+        let (trial, mut place) = (Trial::new(&program, key.1, steps), known.and_then(|(_, place)| place));
         let Some(starts) = self.judge.starts(&trial) else { return };
         if known.is_none() && !has_starts {
             self.allow_exceptions(&program, &trial, key.1, starts, bits.min(written));
