@@ -328,3 +328,12 @@ fn the_identity_is_what_a_machine_does() {
     );
     assert_eq!(Machine::parse("other", &restyled).unwrap().identity(), machine(text).identity());
 }
+
+#[test]
+fn a_prior_has_one_text_however_its_contexts_are_spelled() {
+    let saved = |turns| {
+        let head = "format = 1\ninstructions = ['1', '2']\n[contexts]\n'*' = [1, 1]\n'before 1 0 2' = [1, 2]";
+        Prior::parse("p", &format!("{head}\n'before 1 {turns} 1' = [3, 4]")).unwrap().to_string()
+    };
+    assert_eq!(saved("00"), saved("0"));
+}

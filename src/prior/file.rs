@@ -96,7 +96,9 @@ impl Display for Prior {
             keys[row] = format!("{situation} {}", last.map_or(ANY, |last| &columns[last]));
         }
         writeln!(f, "\n[contexts]")?;
-        keys.into_iter().zip(rows).try_for_each(|(key, row)| writeln!(f, "{} = [{row}]", Value::from(key)))
+        // In the order in which they are read, however their keys were spelled.
+        let sorted: BTreeMap<_, _> = keys.into_iter().zip(rows).collect();
+        sorted.into_iter().try_for_each(|(key, row)| writeln!(f, "{} = [{row}]", Value::from(key)))
     }
 }
 
