@@ -207,3 +207,19 @@ fn checkpoints_of_format_1_resume() {
     let mined = mining(Options { max_phase: 21, ..resuming(include_str!("data/mine-1.checkpoint")) });
     assert_eq!(mined, mining(strict(21)));
 }
+
+#[test]
+fn a_merge_takes_no_work_from_a_checkpoint_that_is_further_on() {
+    let (machine, task) = (Machine::built_in("int").unwrap(), table(0..7, |x| (1..=x).product()));
+    let run = |checkpoint: &Checkpoint, options| {
+        search(&machine, &task, Options { checkpoint: Some(checkpoint.clone()), ..options })
+    };
+    let (whole, shards) = (Checkpoint::default(), [Checkpoint::default(), Checkpoint::default()]);
+    assert_eq!(run(&whole, strict(30)).ending, Ending::Found);
+    for (shard, number) in shards.iter().zip(1..) {
+        run(shard, Options { shard: Shard::new(number, 2).unwrap(), ..strict(6) });
+    }
+    whole.merge(&shards).unwrap();
+    assert_eq!(run(&whole, Options { new_phases: Some(0), ..strict(30) }).ending, Ending::Found);
+    assert!(shards[0].merge(&shards).unwrap_err().to_string().contains("of the shard 1/2"));
+}

@@ -1,6 +1,6 @@
 //! Dealing a checkpoint out to shards, and putting theirs together.
 
-use super::{Contents, Finished, Ledger, Shard};
+use super::{Constants, Contents, Finished, Ledger, Shard};
 use crate::Result;
 use crate::error::refuse;
 
@@ -17,6 +17,25 @@ impl Contents {
         }
         self.shard = shard;
         Ok(())
+    }
+
+    /// Becomes another checkpoint of the whole search, unless that would lose work.
+    pub(super) fn catch_up(&mut self, other: Self) {
+        if other.progress() >= self.progress() {
+            *self = other;
+            return;
+        }
+        for (role, ledger) in other.ledgers {
+            self.ledgers.entry(role).or_default().hits.extend(ledger.hits);
+        }
+    }
+
+    fn progress(&self) -> impl Ord {
+        let of_ledger = |ledger: &Ledger| {
+            let Constants { level, job, fits, .. } = ledger.constants;
+            (ledger.sweeps.last().map(|sweep| sweep.phase), level, job, fits, ledger.pending.is_some())
+        };
+        (self.mining.solved, self.mining.phase, self.ledgers.values().map(of_ledger).max())
     }
 
     /// What all shards of a search have done between them.

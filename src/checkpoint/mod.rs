@@ -86,7 +86,8 @@ impl Checkpoint {
     }
 
     /// Becomes the checkpoint of the whole search, from those of all its shards. Phases that only
-    /// some shards have finished will be run again, but no solution is lost.
+    /// some shards have finished will be run again, but no solution is lost. If it is further on
+    /// than they are, it takes just their solutions.
     pub fn merge(&self, shards: &[Self]) -> Result<()> {
         let merged =
             Contents::merged(shards.iter().map(|shard| shard.edit(|contents| contents.clone())).collect())?;
@@ -94,7 +95,8 @@ impl Checkpoint {
             if contents.search.is_some() && contents.search != merged.search {
                 refuse!("the checkpoint is of another search than the shards are");
             }
-            *contents = merged;
+            contents.narrow_to(Shard::default())?;
+            contents.catch_up(merged);
             Ok(())
         })
         .map_err(|error| self.locate(error))
@@ -112,7 +114,7 @@ impl Checkpoint {
         let search = format!("{:032x}", xxh3_128(identity.as_bytes()));
         self.edit(|contents| {
             if *contents.search.get_or_insert(search.clone()) != search {
-                refuse!("the checkpoint is of another search: the command, the task, the machine, the prior, c, the step floor, the greatest length and strictness must all be the same");
+                refuse!("the checkpoint is of another search: the command, its tasks in their order, the machine, the prior, c, the step floor, the greatest length and strictness must all be the same");
             }
             contents.narrow_to(shard)
         })
