@@ -41,6 +41,8 @@ fn every_layout_gives_the_clean_table() {
         "\u{feff}12,18,6\n-7,0,1\n",
         "\u{feff}sep=;\nx;y;out\n12;18;6\n-7;0;1\n",
         "sep=|\nx|y|out\n12|18|6\n-7|0|1\n",
+        "| x | y | out |\n|---|--:|:---:|\n| 12 | 18 | 6 |\n| -7 | 0 | 1 |\n",
+        "|    |   x |   y |   out |\n|---:|----:|----:|------:|\n|  0 |  12 |  18 |     6 |\n|  1 |  -7 |   0 |     1 |",
         "\"x\",\"y\",\"out\"\n\"12\",\"18\",\"6\"\n\"-7\", \"0\", \"1\"\n",
         "\"12\" \"18\" \"6\"\n\"-7\" \"0\" \"1\"\n",
         "x,y,out,,\n12,18,6,,\n-7,0,1,\n",
@@ -132,7 +134,10 @@ fn a_wrong_shape_is_named() {
     assert_refused("n,n\n1,2\n", 1, &["two columns", "`n`"]);
     assert_refused(",x,out\n0,1,2\n5,3,4\n", 3, &["no name", "`5`"]);
     assert_refused("out\n1\n2\n", 2, &["one column"]);
-    assert_refused(",out\n0,1\n1,2\n", 2, &["one column"]);
+    assert_refused(",out\n0,1\n1,2\n", 2, &["one column", "numbers the rows"]);
+    assert_refused("1,1,500\n2,3,000\n", 2, &["`3,000`", "thousands"]);
+    assert_refused("n val\n1 1,000\n2 2,000\n", 2, &["`1,000`", "thousands"]);
+    assert_refused("1 -> 1\n2 -> 4\n", 1, &["arrow"]);
     for text in ["", "\n,,\n", "# note", "x,out\n"] {
         assert_refused(text, 1, &["no rows"]);
     }

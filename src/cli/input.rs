@@ -38,5 +38,8 @@ pub fn prior(name: &str) -> Result<Prior> {
 
 /// Parses an argument that is an integer.
 pub fn integer(text: &str) -> std::result::Result<BigInt, &'static str> {
+    if text.len() == 3 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err("it looks like a group of thousands; write plain digits, since commas set values apart");
+    }
     parse_integer(text.trim()).ok_or("it is not an integer of at most 5000 digits")
 }

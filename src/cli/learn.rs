@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
-use levin_jit::{Adaptation, Ending, Error, Event, Learned, Observer, Prior, Task};
+use levin_jit::{Adaptation, Ending, Error, Event, Learned, Observer, Task};
 use serde_json::{Value, json};
 
 use crate::job::Job;
@@ -59,8 +59,7 @@ pub fn learn(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
         Ok(task.named(input::label(path)))
     };
     let tasks = arguments.tables.iter().map(task).collect::<levin_jit::Result<Vec<_>>>()?;
-    Prior::check_save(&arguments.out)?;
-    job.options.checkpoint = arguments.checkpoint.open()?;
+    job.options.checkpoint = arguments.checkpoint.open_beside(Some(&arguments.out))?;
     let paths = arguments.tables.clone();
     job.options.observer = Observer::new(move |event| {
         if let Event::Solved { task, solution } = event

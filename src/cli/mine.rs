@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use levin_jit::{Ending, Language, Match, Prior};
+use levin_jit::{Ending, Language, Match};
 use serde_json::json;
 
 use crate::job::Job;
@@ -37,8 +37,7 @@ pub fn mine(arguments: &Arguments, json: bool) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.search, Some(60.0))?;
     let machine = arguments.machine.machine("seq")?;
     let collection = input::collection(&arguments.sequences)?;
-    arguments.out.iter().try_for_each(Prior::check_save)?;
-    job.options.checkpoint = arguments.checkpoint.open()?;
+    job.options.checkpoint = arguments.checkpoint.open_beside(arguments.out.as_deref())?;
     let (mut matched, mut exact, mut written) = (0, 0, Ok(()));
     let mined = job.run(|options| {
         levin_jit::mine(&machine, &collection, options, |found| {

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{PathBuf, absolute};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use levin_jit::{
-    Backend, BigInt, COMPILE_AFTER, Checkpoint, Error, MAX_LENGTH, MAX_PHASE, Machine, Options, Result,
+    Backend, BigInt, COMPILE_AFTER, Checkpoint, Error, MAX_LENGTH, MAX_PHASE, Machine, Options, Prior, Result,
 };
 
 use crate::{cancel_on_interrupt, input};
@@ -137,6 +137,20 @@ pub struct CheckpointFlag {
 impl CheckpointFlag {
     pub fn open(&self) -> Result<Option<Checkpoint>> {
         self.checkpoint.as_ref().map(Checkpoint::open).transpose()
+    }
+
+    /// Likewise for a command that may also write a prior.
+    pub fn open_beside(&self, prior: Option<&str>) -> Result<Option<Checkpoint>> {
+        prior.iter().try_for_each(Prior::check_save)?;
+        if self
+            .checkpoint
+            .as_ref()
+            .zip(prior)
+            .is_some_and(|(own, prior)| absolute(own).ok() == absolute(prior).ok())
+        {
+            return Err(Error::input("--out and --checkpoint name the same file"));
+        }
+        self.open()
     }
 }
 

@@ -19,6 +19,7 @@ const SUMMARIES: [&str; 6] = ["total", "grand total", "subtotal", "sum", "mean",
 pub(super) struct Builder {
     columns: Vec<Column>,
     rows: Vec<Row>,
+    left_out: Vec<String>,
     /// The line that the columns were taken from.
     model: usize,
 }
@@ -41,7 +42,12 @@ struct Column {
 impl Builder {
     pub fn new(names: Vec<(usize, String)>, model: usize) -> Self {
         let column = |(position, name)| Column { name, position, ..Column::default() };
-        Self { columns: names.into_iter().map(column).collect(), rows: Vec::new(), model }
+        Self {
+            columns: names.into_iter().map(column).collect(),
+            rows: Vec::new(),
+            left_out: Vec::new(),
+            model,
+        }
     }
 
     pub fn add(&mut self, record: &Record) -> Result<()> {
@@ -101,7 +107,7 @@ impl Builder {
         }
         let (columns, refusals) =
             self.columns.into_iter().map(|column| (column.name, column.refusal)).unzip();
-        Ok(Table { columns, refusals, rows: self.rows })
+        Ok(Table { columns, refusals, left_out: self.left_out, rows: self.rows })
     }
 
     /// Removes the first column if it labels the rows, or counts them from 0 or 1. Anything else may be data.
@@ -116,6 +122,7 @@ impl Builder {
             self.columns[0].refusal.get_or_insert(Error::input(cause).at_line(row.line));
         } else {
             self.retain(|place| place > 0);
+            self.left_out.push(String::new());
         }
     }
 
@@ -128,6 +135,9 @@ impl Builder {
         };
         let kept: Vec<_> = self.columns.iter().enumerate().map(is_kept).collect();
         if kept.iter().filter(|&&is_kept| is_kept).count() > 1 {
+            let labels =
+                self.columns.iter().zip(&kept).filter(|&(column, &is_kept)| !is_kept && !is_note(column));
+            self.left_out.extend(labels.map(|(column, _)| column.name.clone()));
             self.retain(|place| kept[place]);
         }
     }

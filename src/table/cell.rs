@@ -19,6 +19,12 @@ pub(super) fn value(cell: &str) -> Result<BigInt> {
         refuse!("{} has a thousands separator or a decimal mark; write plain digits", quoted(cell));
     }
     let Some(Decimal { whole, fraction, exponent }) = Decimal::parse(cell) else {
+        if ["->", "=>", "\u{2192}"].iter().any(|arrow| cell.contains(arrow)) {
+            refuse!(
+                "{} holds an arrow, and in a file a comma or a space sets the output apart",
+                quoted(cell)
+            );
+        }
         refuse!("{} is not an integer", quoted(cell));
     };
     if exponent < 0 || fraction.bytes().skip(exponent as usize).any(|digit| digit != b'0') {
@@ -74,6 +80,15 @@ pub(super) fn is_grouped(cell: &str) -> bool {
 /// Whether commas in what may be a list can only be thousands separators, as in `1,000`.
 pub(super) fn has_thousands(text: &str) -> bool {
     is_grouped(text) && text.contains(",0")
+}
+
+/// Two neighbours in a line of commas that look like one number, as `1` and `024` do.
+pub(super) fn split_thousands(line: &str) -> Option<String> {
+    let neighbours = line.split(',').zip(line.split(',').skip(1));
+    let suspects = neighbours.filter(|(_, group)| group.len() == 3 && group.starts_with('0'));
+    suspects
+        .map(|(before, group)| format!("{},{group}", before.rsplit(' ').next().unwrap_or(before)))
+        .find(|number| has_thousands(number))
 }
 
 /// A number as programs print floats: `5.0`, `5,0` or `5.00e+00`.

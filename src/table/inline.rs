@@ -43,7 +43,7 @@ impl Table {
 
 fn cells(values: &[&str]) -> Result<Vec<Option<BigInt>>> {
     if values.len() < 2 {
-        refuse!("an example has inputs and then an output, as in `3=9` or `12,18 -> 6`");
+        refuse!("an example has inputs and then an output, as in `3=9`, `12,18 -> 6` or `3=?` for any");
     }
     values.iter().map(|text| cell::value_or_any(text)).collect()
 }

@@ -22,8 +22,13 @@ pub(super) struct Line<'a> {
 pub(super) fn lines<'a>(text: &'a str, cells: &[&str]) -> impl Iterator<Item = Line<'a>> {
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     let lines = lines.zip(1..).map(|(text, number)| Line { number, text: without_comment(text, cells) });
-    // Text that is pasted from Markdown may bring its fence along.
-    lines.filter(|line| !trim(line.text).is_empty() && !line.text.starts_with("```"))
+    lines.filter(|line| !trim(line.text).is_empty() && !is_markup(line.text))
+}
+
+/// Text that is pasted from Markdown may bring a fence along, or the rule under a table's header.
+fn is_markup(line: &str) -> bool {
+    line.starts_with("```")
+        || line.starts_with('|') && line.contains("--") && line.chars().all(|c| "|-: ".contains(c))
 }
 
 /// All of the [`lines`], unless they are too many.
@@ -41,7 +46,7 @@ pub(super) fn trim(text: &str) -> &str {
 
 /// The runs of characters between any delimiters and quotes.
 pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    text.split([',', ';', '"', ' ', '\t']).map(trim).filter(|word| !word.is_empty())
+    text.split([',', ';', '|', '"', ' ', '\t']).map(trim).filter(|word| !word.is_empty())
 }
 
 /// A comment takes a whole line, or follows a value. A `#` in a name or a note is none.

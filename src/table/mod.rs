@@ -33,6 +33,8 @@ pub struct Table {
     pub columns: Vec<String>,
     /// For each column, why it cannot be used if it cannot: its first cell that is no integer.
     pub refusals: Vec<Option<Error>>,
+    /// The names of the file's columns of labels, which are not among those. One of row numbers has an empty name.
+    pub left_out: Vec<String>,
     /// The rows, in the order of the file.
     pub rows: Vec<Row>,
 }
@@ -54,7 +56,12 @@ impl Table {
         if let Some(Row { line, cells }) = rows.iter().find(|row| row.cells.len() != width) {
             refuse!("example {line} has {} value(s), but the first has {width}", cells.len());
         }
-        Ok(Self { columns: (0..width).map(default_name).collect(), refusals: vec![None; width], rows })
+        Ok(Self {
+            columns: (0..width).map(default_name).collect(),
+            refusals: vec![None; width],
+            left_out: Vec::new(),
+            rows,
+        })
     }
 
     /// Reads cells set apart by commas, semicolons, tabs or spaces, with or without a header. Named columns
@@ -84,8 +91,17 @@ impl Table {
                 Builder::new(positions.zip((0..).map(default_name)).collect(), first.line)
             }
         };
+        // A header says how many columns there are.
+        let may_split_numbers = !has_header && body.delimiter == b',';
         for record in head.into_iter().map(Ok).chain(body) {
             let record = record?;
+            if let Some(number) = may_split_numbers.then(|| cell::split_thousands(record.text)).flatten() {
+                let cause = format!(
+                    "{} may have a thousands separator; write plain digits, or add a header if it is two values",
+                    quoted(&number)
+                );
+                return Err(Error::input(cause).at_line(record.line));
+            }
             builder.add(&record).map_err(|error| error.at_line(record.line))?;
         }
         builder.finish(has_header)

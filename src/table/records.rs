@@ -129,7 +129,7 @@ fn is_row(line: &str) -> bool {
     let count = words(line).count();
     2 * words(line).filter(|word| is_number(word)).count() > count
         || count > 1 && words(line).all(starts_as_number)
-        || line.split([',', ';', '\t']).filter(|cell| is_number(unquote(trim(cell)))).count() > 1
+        || line.split([',', ';', '|', '\t']).filter(|cell| is_number(unquote(trim(cell)))).count() > 1
 }
 
 /// Excel's `sep=;`.
@@ -153,6 +153,9 @@ fn usual_delimiter(lines: &[Line]) -> u8 {
 
 /// Commas can be part of a number, so they count only where nothing else sets cells apart.
 fn delimiter_of(line: &str) -> Option<u8> {
+    if line.starts_with('|') {
+        return Some(b'|');
+    }
     let unquoted = trim(line).split('"').step_by(2).collect::<Vec<_>>().join("_");
     let padding_removed = unquoted.split(',').map(trim).collect::<Vec<_>>().join(",");
     b";\t, ".iter().copied().find(|delimiter| padding_removed.as_bytes().contains(delimiter))

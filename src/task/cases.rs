@@ -88,6 +88,7 @@ impl Cases {
     }
 
     fn under(conditions: Conditions, task: &Task, word: Word) -> Result<Self> {
+        task.check_outputs_are_read(&conditions)?;
         let mut narrow = Vec::new();
         for example in task.examples.iter() {
             if let Some(columns) = example.columns(&conditions) {

@@ -22,7 +22,14 @@ impl Task {
         }
         if inputs.is_empty() {
             let cause = "the table has only one column, or no other is an input; a table has input columns, then the output column";
-            return Err(Error::input(cause).at_line(table.rows.first().map_or(1, |row| row.line)));
+            let hint = if table.left_out.is_empty() {
+                ""
+            } else {
+                ", and a first column without a name only numbers the rows"
+            };
+            return Err(
+                Error::input(format!("{cause}{hint}")).at_line(table.rows.first().map_or(1, |row| row.line))
+            );
         }
         check_used(table, inputs.iter().copied().chain(target))?;
         let hidden: Vec<_> = (0..table.columns.len()).filter(|column| !inputs.contains(column)).collect();
@@ -44,20 +51,22 @@ impl Task {
         Ok(Self {
             refusals: (inputs.len()..).zip(&hidden).filter_map(refusal).collect(),
             examples: table.rows.iter().map(example).collect::<Result<_>>()?,
+            outputs_place: hidden.iter().position(|&column| Some(column) == target),
             columns,
             ..Self::default()
         })
     }
 
     /// A task for each target, with its name. No `targets` means the last column, and no `inputs` all
-    /// the others. If a condition is to be added there is one task, whose targets it may only read.
+    /// the others. If conditions are to stand in for the outputs, there is one task and no default
+    /// target, and a target is just a column that programs do not see.
     pub fn for_targets(
         table: &Table,
         inputs: &[String],
         targets: &[String],
-        has_conditions: bool,
+        conditions_stand_in: bool,
     ) -> Result<Vec<(Option<String>, Self)>> {
-        let last = table.columns.last().filter(|_| targets.is_empty() && !has_conditions);
+        let last = table.columns.last().filter(|_| targets.is_empty() && !conditions_stand_in);
         let targets: Vec<_> = targets.iter().chain(last).collect();
         targets.iter().try_for_each(|target| table.column(target).map(drop))?;
         if let Some(target) = inputs.iter().find(|name| targets.contains(name)) {
@@ -66,12 +75,29 @@ impl Task {
         let others: Vec<_> = table.columns.iter().filter(|name| !targets.contains(name)).cloned().collect();
         let inputs = if inputs.is_empty() { &others } else { inputs };
         let task = |target: Option<&String>| {
-            Ok((target.cloned(), Self::from_table(table, inputs, target.map(String::as_str))?))
+            let task = Self::from_table(table, inputs, target.map(String::as_str))?;
+            Ok((
+                target.cloned(),
+                Self { outputs_place: task.outputs_place.filter(|_| !conditions_stand_in), ..task },
+            ))
         };
         match targets[..] {
-            [] | [_, _, ..] if has_conditions => Ok(vec![task(None)?]),
+            [] | [_, _, ..] if conditions_stand_in => Ok(vec![task(None)?]),
             _ => targets.into_iter().map(Some).map(task).collect(),
         }
+    }
+
+    /// Refuses conditions that would stand in for outputs without a look at them.
+    pub(super) fn check_outputs_are_read(&self, conditions: &Conditions) -> Result<()> {
+        let given = self.examples.iter().find(|example| !example.output.is_empty());
+        let column = given.zip(self.outputs_place).map(|(example, place)| example.inputs.len() + place);
+        if let Some(column) = column.filter(|&column| !conditions.reads(column)) {
+            let name = quoted(&self.column_name(column));
+            refuse!(
+                "a condition stands in for the outputs, and this one ignores them; compare `out` with {name}, or give no outputs"
+            );
+        }
+        Ok(())
     }
 
     /// The task's conditions, if it has any. They may read no column that is refused.

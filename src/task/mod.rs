@@ -23,6 +23,7 @@ use crate::table::default_name;
 /// What a program must do: give certain outputs, or outputs that meet some conditions.
 ///
 /// Once a task has a condition, that stands in for its outputs, which become a column like any other.
+/// If it has outputs and no expression reads them, a search refuses it.
 ///
 /// ```
 /// use levin_jit::{Machine, Options, Search, Task};
@@ -44,6 +45,8 @@ pub struct Task {
     columns: Vec<String>,
     /// Those that are not all integers, by their place among them.
     refusals: Vec<(usize, Error)>,
+    /// The place of the outputs among the columns that programs do not see, if conditions must read them.
+    outputs_place: Option<usize>,
     requirements: Requirements,
     template: Option<String>,
     is_whole_domain: bool,
@@ -73,7 +76,7 @@ impl Task {
                 line: None,
             }
         };
-        Self { examples: rows.into_iter().map(example).collect(), ..Self::default() }
+        Self { examples: rows.into_iter().map(example).collect(), outputs_place: Some(0), ..Self::default() }
     }
 
     /// Rows of inputs, to which a condition is to be added.

@@ -196,3 +196,19 @@ fn a_few_examples_need_no_file() {
     assert_eq!(quoted.json()["readable"], "x + y");
     assert!(levin("solve --examples 1=2 1=3").stderr.contains("the input 1 gives 3 here"));
 }
+
+#[test]
+fn typed_examples_keep_their_outputs_under_a_condition() {
+    let ignored = levin("solve --examples 2=4 3=9 --check out>0");
+    assert!(ignored.code == 2 && ignored.stderr.contains("ignores them"), "{}", ignored.stderr);
+    let open = levin("solve --examples 4=? 6=? 10=? --check out==x*x --json").json();
+    assert_eq!(open["outputs"], json!([16, 36, 100]));
+}
+
+#[test]
+fn doubtful_arguments_are_refused_and_a_column_of_labels_is_named() {
+    assert!(levin("solve --output 1,000").stderr.contains("thousands"));
+    assert!(levin("learn examples/gcd.csv --out same --checkpoint ./same").stderr.contains("the same file"));
+    let labelled = with_input(&["solve", "-"], "n,flag,y,note\n1,yes,1,a\n2,no,4,b\n7,no,49,c");
+    assert!(labelled.code == 0 && labelled.stderr.contains("`flag`") && !labelled.stderr.contains("`note`"));
+}

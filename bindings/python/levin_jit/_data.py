@@ -17,8 +17,25 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | PathLike)
 
 
-def plain(values: Any) -> Any:
+def ordered(values: Any) -> Any:
+    """Values that come one after another, or the text or the file that holds them."""
+    if isinstance(values, Mapping | set | frozenset):
+        raise TypeError(f"a {type(values).__name__} is no list of values; give them in their order")
+    if isinstance(values, int | float):
+        raise TypeError(f"a list of values is needed, as in [{values}]")
+    return _plain(values)
+
+
+def maps_inputs(examples: Any) -> bool:
+    """Whether the examples map inputs to outputs, and not names to columns."""
+    return isinstance(examples, Mapping) and not all(isinstance(key, str) for key in examples)
+
+
+def _plain(values: Any) -> Any:
     """An array as lists, which are far quicker to read than its scalars."""
+    if str(getattr(values, "dtype", "")).lower() in ("float16", "float32"):
+        # Only their own scalars tell that these floats are rounded sooner.
+        return values.__array__()
     return values.tolist() if hasattr(values, "tolist") else values
 
 
@@ -36,7 +53,7 @@ def table(examples: Any, outputs: Integers | None = None) -> Table:
 
 def _rows(examples: Any) -> tuple[Iterable[Any], list[str]]:
     if not hasattr(examples, "items") or hasattr(examples, "tolist"):
-        return map(_row, plain(examples)), []
+        return map(_row, _plain(examples)), []
     pairs = list(examples.items())
     is_named = all(isinstance(key, str) for key, _ in pairs)
     if is_named or hasattr(examples, "columns"):
@@ -44,12 +61,14 @@ def _rows(examples: Any) -> tuple[Iterable[Any], list[str]]:
     return [(*_row(inputs), output) for inputs, output in pairs], []
 
 
-def _row(inputs: Any) -> Iterable[Any]:
-    return inputs if hasattr(inputs, "__iter__") else (inputs,)
+def _row(inputs: Any) -> Any:
+    if type(inputs) in (list, tuple):
+        return inputs
+    return ordered(inputs) if hasattr(inputs, "__iter__") else (inputs,)
 
 
 def _side_by_side(columns: Iterable[Iterable[Any]]) -> Iterable[tuple[Any, ...]]:
-    lists = [list(plain(column)) for column in columns]
+    lists = [list(ordered(column)) for column in columns]
     lengths = [len(column) for column in lists]
     if len(set(lengths)) > 1:
         raise InputError(f"the columns must be equally long, but their lengths are {lengths}")

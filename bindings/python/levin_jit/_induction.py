@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias, Unpack
 
 from . import _native
-from ._data import Integers, Path, plain
+from ._data import Integers, Path, ordered
 from ._program import Program, RunStatus
 from ._search import Effort, Fields, Options, settings
 
@@ -103,7 +103,7 @@ def predict(terms: Values, next: int | None = None, **options: Unpack[Options]) 
     machine, keywords = settings(options, "seq", 3)
     if next is None:
         next = 1 if machine.prints else 5
-    fields = _native.predict(plain(terms), next, machine, keywords)
+    fields = _native.predict(ordered(terms), next, machine, keywords)
     for each in fields["predictions"]:
         each["exceptions"] = [Typo(**typo) for typo in each["exceptions"]]
         each["bounds"] = _bounds(each["bounds"])
@@ -118,7 +118,7 @@ def probability(
 
     `explain` lists so many of the likeliest programs. The machine is `bf`, and the time limit 10 s.
     """
-    fields = _native.probability(plain(string), plain(given), explain, *settings(options, "bf", 10))
+    fields = _native.probability(ordered(string), ordered(given), explain, *settings(options, "bf", 10))
     fields["programs"] = [Contribution(**each) for each in fields["programs"]]
     fields["ends"], fields["ends_here"] = _bounds(fields["ends"]), _bounds(fields["ends_here"])
     return Estimate(**fields.pop("bounds"), **fields)
@@ -127,7 +127,7 @@ def probability(
 def complexity(string: Values, *, prefix: bool = False, **options: Unpack[Options]) -> Complexity:
     """Levin's complexity Kt of a string, or of starting with it. The machine is `bf`, and the limit 10 s."""
     machine, keywords = settings(options, "bf", 10)
-    fields = _native.complexity(plain(string), prefix, machine, keywords)
+    fields = _native.complexity(ordered(string), prefix, machine, keywords)
     fields["program"] = Program._found(fields["program"], machine, None)
     return Complexity(**fields)
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from . import _native
 from ._cluster import DaskClient, search_on
-from ._data import Examples, Integers, Path, is_path, plain, table
+from ._data import Examples, Integers, Path, is_path, ordered, table
 from ._native import Collection, InputError, Prior
 from ._program import Program
 from ._search import Effort, Options, settings
@@ -120,7 +120,7 @@ def mine(
         collection = Collection.open(sequences)
     else:
         pairs = list(sequences.items() if hasattr(sequences, "items") else enumerate(sequences))
-        ids, collection = [key for key, _ in pairs], Collection.of(plain(terms) for _, terms in pairs)
+        ids, collection = [key for key, _ in pairs], Collection.of(ordered(terms) for _, terms in pairs)
     fields = search_on(executor, shards, partial(_native.mine, collection, machine), keywords)
     for each in fields["matches"]:
         place = each.pop("place")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from . import _native
-from ._data import Integers, Path, plain
+from ._data import Integers, Path, ordered
 from ._native import InputError, Machine
 from ._search import Backend, open_machine
 
@@ -154,4 +154,4 @@ def run(
         program = Program(program, machine or "int")
     elif machine is not None:
         program = Program(program.text, machine)
-    return Outcome(**program._parsed.run(plain(args), big, max_steps, backend, compile_after))
+    return Outcome(**program._parsed.run(ordered(args), big, max_steps, backend, compile_after))

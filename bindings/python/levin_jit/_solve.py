@@ -8,7 +8,7 @@ from typing import Unpack
 
 from . import _native
 from ._cluster import DaskClient, search_on
-from ._data import Examples, Integers, Path, plain, table
+from ._data import Examples, Integers, Path, maps_inputs, ordered, table
 from ._program import Program
 from ._search import Effort, Fields, Options, settings
 
@@ -116,11 +116,12 @@ def solve(
             if value is not None and value is not False:
                 raise TypeError(f"`{name}` needs `examples`")
         values = text.encode() if isinstance(text, str) else text
-        question = {"output": list(plain(output) if values is None else values), "prefix": prefix}
+        question = {"output": list(ordered(output) if values is None else values), "prefix": prefix}
     elif prefix:
         raise TypeError("`prefix` needs `output` or `text`")
     else:
-        question |= {"table": table(examples, outputs), "ends_with_target": outputs is not None}
+        has_outputs = outputs is not None or maps_inputs(examples)
+        question |= {"table": table(examples, outputs), "ends_with_target": has_outputs}
     machine, keywords = settings(options, "bf" if examples is None else "int", 60, checkpoint)
     search = partial(_native.solve, question, machine)
     return _report(search_on(executor, shards, search, keywords | {"count": count}), machine)

@@ -1,9 +1,9 @@
 //! `predict`, `probability`, `complexity` and `sample`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use levin_jit::{
-    BigInt, Bounds, Continuation, Contribution, Query, Sample, Sampling, Terms, files, parse_integer,
+    BigInt, Bounds, Continuation, Contribution, Error, Query, Sample, Sampling, Terms, files, parse_integer,
     parse_symbols,
 };
 use pyo3::prelude::*;
@@ -20,7 +20,14 @@ use crate::settings::Settings;
 /// Reads a text that spells integers, the path of a file that does, or an iterable of them.
 fn read(values: &Bound<PyAny>, parse: impl Fn(&str) -> levin_jit::Result<Terms>) -> Result<Terms> {
     if let Ok(text) = values.cast::<PyString>() {
-        Ok(parse(text.to_str()?)?)
+        let text = text.to_str()?;
+        Ok(parse(text).map_err(|error| {
+            if Path::new(text).is_file() {
+                Error::input("a `str` spells the values; give a file as a `pathlib.Path`")
+            } else {
+                error
+            }
+        })?)
     } else if values.hasattr("__fspath__")? {
         let path: PathBuf = values.extract()?;
         Ok(parse(&files::read(&path)?).map_err(|error| error.in_file(path.display()))?)

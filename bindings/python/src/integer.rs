@@ -8,8 +8,8 @@ use pyo3::types::{IntoPyDict, PyBytes, PyFloat, PyInt};
 
 use crate::errors::InputError;
 
-/// From here on, a float may be the rounding of several integers.
-const FIRST_VAGUE_FLOAT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+/// The bits of precision in NumPy's `float16`.
+const HALF_DIGITS: u32 = 11;
 
 pub struct Integer(pub BigInt);
 
@@ -26,11 +26,7 @@ pub fn all(values: &Bound<PyAny>) -> PyResult<Vec<BigInt>> {
 pub fn read(object: &Bound<PyAny>) -> PyResult<BigInt> {
     let py = object.py();
     if let Ok(float) = object.cast::<PyFloat>() {
-        return match float.value() {
-            value if value.fract() != 0.0 => Err(InputError::new_err(format!("{object} is not an integer"))),
-            value if value.abs() < FIRST_VAGUE_FLOAT => Ok((value as i64).into()),
-            _ => Err(InputError::new_err(format!("the float {object} may have been rounded; give an int"))),
-        };
+        return of_float(object, float.value(), f64::MANTISSA_DIGITS);
     }
     if let Ok(small) = object.extract::<i64>() {
         return Ok(small.into());
@@ -43,10 +39,25 @@ pub fn read(object: &Bound<PyAny>) -> PyResult<BigInt> {
     }
     let is_scalar = object.getattr(intern!(py, "ndim")).is_ok_and(|axes| axes.eq(0).unwrap_or(false));
     match object.call_method0(intern!(py, "item")) {
-        Ok(item) if is_scalar && (item.is_instance_of::<PyInt>() || item.is_instance_of::<PyFloat>()) => {
-            read(&item)
+        Ok(item) if is_scalar && item.is_instance_of::<PyInt>() => read(&item),
+        Ok(item) if is_scalar && item.is_instance_of::<PyFloat>() => {
+            let digits = match object.getattr(intern!(py, "itemsize"))?.extract::<usize>()? {
+                2 => HALF_DIGITS,
+                4 => f32::MANTISSA_DIGITS,
+                _ => f64::MANTISSA_DIGITS,
+            };
+            of_float(object, item.extract()?, digits)
         }
         _ => Err(PyTypeError::new_err(format!("an integer is needed, not {}", object.get_type().name()?))),
+    }
+}
+
+/// From 2^`digits` on, a float may be the rounding of several integers.
+fn of_float(object: &Bound<PyAny>, value: f64, digits: u32) -> PyResult<BigInt> {
+    match value {
+        value if value.fract() != 0.0 => Err(InputError::new_err(format!("{object} is not an integer"))),
+        value if value.abs() < f64::from(digits).exp2() => Ok((value as i64).into()),
+        _ => Err(InputError::new_err(format!("the float {object} may have been rounded; give an int"))),
     }
 }
 

@@ -85,8 +85,9 @@ impl Examples {
         let table = self.table.get();
         let has_conditions =
             self.distinct || self.check.is_some() || self.maximize.is_some() || self.minimize.is_some();
-        let target = self.target.as_ref().or(table.inner.columns.last().filter(|_| self.ends_with_target));
-        let tasks = Task::for_targets(&table.inner, &self.inputs, target.cloned().as_slice(), has_conditions);
+        let conditions_stand_in = has_conditions && !self.ends_with_target;
+        let tasks =
+            Task::for_targets(&table.inner, &self.inputs, self.target.as_slice(), conditions_stand_in);
         let (target, task) = tasks.map_err(|error| table.locate(error))?.swap_remove(0);
         let held_back = self.test.as_ref().map(Py::get).map(|test| {
             let rows = test.inner.clone().named_like(&table.inner);

@@ -19,9 +19,7 @@ impl Table {
     /// A cell that is `None` is a `?`. Columns that come after the `names` get the default ones.
     #[new]
     fn new(rows: &Bound<PyAny>, mut names: Vec<String>) -> Result<Self> {
-        let row = |(row, number): (PyResult<Bound<PyAny>>, usize)| {
-            cells(&row?).map_err(|error| located(rows.py(), error, format_args!("row {number}")))
-        };
+        let row = |(row, number): (PyResult<Bound<PyAny>>, usize)| cells(&row?, number);
         let mut inner =
             levin_jit::Table::new(rows.try_iter()?.zip(1..).map(row).collect::<PyResult<Vec<_>>>()?)?;
         if let Some((_, name)) = names.iter().enumerate().find(|&(place, name)| names[..place].contains(name))
@@ -50,9 +48,14 @@ impl Table {
     }
 }
 
-fn cells(row: &Bound<PyAny>) -> PyResult<Vec<Option<BigInt>>> {
+fn cells(row: &Bound<PyAny>, number: usize) -> PyResult<Vec<Option<BigInt>>> {
     let cell = |cell: Bound<PyAny>| if cell.is_none() { Ok(None) } else { integer::read(&cell).map(Some) };
-    row.try_iter()?.map(|each| cell(each?)).collect()
+    let locate =
+        |column: usize, error| located(row.py(), error, format_args!("row {number}, column {column}"));
+    row.try_iter()?
+        .zip(1..)
+        .map(|(each, column)| cell(each?).map_err(|error| locate(column, error)))
+        .collect()
 }
 
 impl Table {

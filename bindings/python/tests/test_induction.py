@@ -88,3 +88,14 @@ def test_mining():
 def test_mistakes_are_named(call, kind, message):
     with pytest.raises(kind, match=message):
         call()
+
+
+@pytest.mark.parametrize("terms", [{0: 1, 1: 4, 2: 9}, {1, 4, 9}, 149])
+def test_terms_are_a_list(terms):
+    with pytest.raises(TypeError, match="list of values"):
+        predict(terms)
+
+
+def test_the_name_of_a_file_is_no_list_of_terms():
+    with pytest.raises(InputError, match="pathlib.Path"):
+        predict("examples/b-file.txt")

@@ -122,10 +122,10 @@ def test_options_reach_the_search(tmp_path):
         ([], {}, TypeError, "exactly one of"),
         ([[]], {}, InputError, "no examples"),
         ([[(1, 2), (3,)]], {}, InputError, "example 2 has 1"),
-        ([[(1, 2), (2, 2.5)]], {}, InputError, "row 2: 2.5 is not an integer"),
-        ([np.array([(1, np.nan)])], {}, InputError, "row 1: nan is not"),
+        ([[(1, 2), (2, 2.5)]], {}, InputError, "row 2, column 2: 2.5 is not an integer"),
+        ([np.array([(1, np.nan)])], {}, InputError, "row 1, column 2: nan is not"),
         ([[(1, 1.2e17)]], {}, InputError, "may have been rounded"),
-        ([[(1, "2")]], {}, TypeError, "row 1: an integer is needed, not str"),
+        ([[(1, "2")]], {}, TypeError, "row 1, column 2: an integer is needed, not str"),
         ([[(1, 2), (1, 3)]], {}, InputError, "line 2"),
         ([[1, 2], [1]], {}, InputError, "equally long"),
         ([pd.DataFrame([(1, 2)], columns=["a", "a"])], {}, InputError, "two columns"),
@@ -150,3 +150,24 @@ def test_options_reach_the_search(tmp_path):
 def test_mistakes_are_named(arguments, keywords, kind, message):
     with pytest.raises(kind, match=re.escape(message)):
         solve(*arguments, **keywords)
+
+
+@pytest.mark.parametrize("arguments", [[XS, YS], [dict(FACTORIAL)]])
+@pytest.mark.parametrize("check", ["out > 0", lambda x, out: True])
+def test_a_condition_may_not_ignore_the_outputs(arguments, check):
+    with pytest.raises(InputError, match="ignores them"):
+        solve(*arguments, check=check)
+
+
+def test_a_narrow_float_is_trusted_as_far_as_it_is_exact():
+    xs = np.array([3, 17, 4000, 4097], dtype=np.float32)
+    assert solve(xs[:3], xs[:3] ** 2).program.text == "x x mul"
+    for arguments in [xs, xs**2], [np.stack([xs, xs**2], axis=1)], [pd.DataFrame({"x": xs, "y": xs**2})]:
+        with pytest.raises(InputError, match=r"row 4, column 2.*rounded"):
+            solve(*arguments)
+
+
+@pytest.mark.parametrize("row", [{0: 2, 1: 4}, {2, 4}])
+def test_a_row_has_an_order(row):
+    with pytest.raises(TypeError, match="in their order"):
+        solve([row])

@@ -237,7 +237,15 @@ impl Arguments {
                 target,
             })
         };
-        let tasks = Task::for_targets(&table, &self.inputs, &self.target, self.has_conditions());
+        if self.inputs.is_empty() {
+            for name in table.left_out.iter().filter(|name| !name.is_empty()) {
+                output::note(format_args!(
+                    "note: the column `{name}` is no input, since it only labels the rows"
+                ));
+            }
+        }
+        let conditions_stand_in = self.has_conditions() && self.examples.is_empty();
+        let tasks = Task::for_targets(&table, &self.inputs, &self.target, conditions_stand_in);
         tasks.map_err(locate(path))?.into_iter().map(question).collect()
     }
 
