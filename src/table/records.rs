@@ -57,7 +57,8 @@ pub(super) fn split<'a>(lines: &'a [Line<'a>]) -> Result<[Records<'a>; 2]> {
     let lines = &lines[usize::from(declared.is_some())..];
     let (head, body) = lines.split_at(first_row(lines));
     let delimiter = declared.unwrap_or_else(|| usual_delimiter(if body.is_empty() { head } else { body }));
-    Ok([head, body].map(|lines| Records::new(lines, delimiter)))
+    let is_markdown = declared.is_none() && delimiter == b'|';
+    Ok([head, body].map(|lines| Records::new(lines, delimiter, is_markdown)))
 }
 
 /// Where the first row starts, which is before its numbers if a quoted cell there spans lines.
@@ -70,8 +71,9 @@ fn first_row(lines: &[Line]) -> usize {
 }
 
 impl<'a> Records<'a> {
-    fn new(lines: &'a [Line<'a>], delimiter: u8) -> Self {
-        let text: String = lines.iter().flat_map(|line| [line.text, "\n"]).collect();
+    fn new(lines: &'a [Line<'a>], delimiter: u8, is_markdown: bool) -> Self {
+        let unframed = |text: &'a str| text.strip_prefix('|').filter(|_| is_markdown).unwrap_or(text);
+        let text: String = lines.iter().flat_map(|line| [unframed(line.text), "\n"]).collect();
         let text = if delimiter == b' ' { text.replace('\t', " ") } else { text };
         let mut builder = csv::ReaderBuilder::new();
         let reader =
