@@ -7,8 +7,6 @@ Needs NumPy, and release builds of both:
 
 import argparse
 import json
-import math
-import os
 import pickle
 import random
 import statistics
@@ -157,28 +155,27 @@ def time_long_search(binary: Path, phase: int, repeats: int) -> None:
                 return levin.solve(table, strict=True, max_phase=phase, executor=pool).phase
 
         searches = {"`levin solve`": command, "`solve`": package, "`solve`, process pool": on_processes}
-        best = dict.fromkeys(searches, (math.inf, math.inf))
+        times: dict[str, list[float]] = {name: [] for name in searches}
         # They take turns, so that a change in the machine's load falls on all alike.
         for _ in range(repeats):
             for name, search in searches.items():
-                wall, cpu = time.perf_counter(), sum(os.times()[:4])
+                start = time.perf_counter()
                 if search() != phase:
                     raise SystemExit(f"{name} did not finish the phase 2^{phase}")
-                wall, cpu = time.perf_counter() - wall, sum(os.times()[:4]) - cpu
-                best[name] = min(best[name][0], wall), min(best[name][1], cpu)
-    print_heading(f"Strict search to 2^{phase}, best of {repeats}", "Time", "Ratio", "CPU time", "Ratio")
-    command_wall, command_cpu = best["`levin solve`"]
-    for name, (wall, cpu) in best.items():
-        print_row(
-            name, duration(wall), f"{wall / command_wall:.2f}", duration(cpu), f"{cpu / command_cpu:.2f}"
-        )
+                times[name].append(time.perf_counter() - start)
+    print_heading(
+        f"Strict search to 2^{phase}, median of {repeats}", "Time", "Ratio to the command in each turn"
+    )
+    for name, own in times.items():
+        ratios = (mine / theirs for mine, theirs in zip(own, times["`levin solve`"], strict=True))
+        print_row(name, duration(statistics.median(own)), f"{statistics.median(ratios):.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary", type=Path, help="the levin command")
     parser.add_argument("--phase", type=int, default=32, help="the last phase of the long search")
-    parser.add_argument("--repeats", type=int, default=3, help="how often the long search is run")
+    parser.add_argument("--repeats", type=int, default=9, help="how often the long search is run")
     arguments = parser.parse_args()
     if not arguments.binary.is_file() or arguments.repeats < 1:
         parser.error("the binary must exist, and the repeats be at least 1")

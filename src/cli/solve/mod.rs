@@ -4,7 +4,7 @@ mod json;
 mod text;
 
 use std::num::NonZeroUsize;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
 use levin_jit::{
@@ -15,6 +15,9 @@ use levin_jit::{
 use crate::job::Job;
 use crate::options::{CheckpointFlag, MachineFlags, SearchFlags, one_of};
 use crate::{Exit, Failure, input, output};
+
+/// The most time that is kept back from a search for each row that its answer is run on.
+const MOST_FOR_A_ROW: Duration = Duration::from_micros(2);
 
 /// Find a program that fits a table of examples, or prints some output
 #[derive(Args)]
@@ -129,6 +132,10 @@ pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Fai
         )
         .into());
     }
+    // To run an answer on rows and report on them takes about as long as it did to read them.
+    let rows: usize = questions.iter().map(|question| question.rows_to_run(arguments)).sum();
+    let kept_back = job.elapsed().min(MOST_FOR_A_ROW.saturating_mul(rows as u32));
+    job.options.time = job.options.time.map(|time| time.saturating_sub(kept_back));
     job.options.observer = improvements(!json && arguments.emit.is_none());
     (job.options.count, job.options.shard) = (arguments.count, arguments.shard.unwrap_or_default());
     job.options.checkpoint = arguments.checkpoint.open()?;
@@ -173,6 +180,16 @@ pub fn solve(arguments: &Arguments, json: bool) -> std::result::Result<Exit, Fai
 }
 
 impl Question {
+    fn lists_outputs(&self, arguments: &Arguments) -> bool {
+        arguments.has_conditions() || !self.open_rows.is_empty()
+    }
+
+    /// The rows that an answer is run on after the search.
+    fn rows_to_run(&self, arguments: &Arguments) -> usize {
+        let listed = Some(&self.task).filter(|_| self.lists_outputs(arguments));
+        listed.into_iter().chain(&self.held_back).map(Task::rows).sum()
+    }
+
     fn answer(&self, machine: &Machine, arguments: &Arguments, options: Options) -> Result<Answer<'_>> {
         let (mut report, names) =
             (Search::new(machine, &self.task, options)?.run()?, self.task.input_names());
@@ -181,11 +198,11 @@ impl Question {
             report.ending = Ending::Found;
         }
         let program = report.solution.as_ref().map(|solution| &solution.program);
-        let lists_outputs = arguments.has_conditions() || !self.open_rows.is_empty();
+
         Ok(Answer {
             question: self,
             code: program.zip(arguments.emit).map(|(program, language)| program.emit(language, &names)),
-            outputs: lists_outputs.then(|| report.outputs(&self.task)).flatten(),
+            outputs: self.lists_outputs(arguments).then(|| report.outputs(&self.task)).flatten(),
             tested: self.held_back.as_ref().map_or(Ok(None), |task| report.marks(task))?,
             names,
             report,

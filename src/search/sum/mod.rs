@@ -162,7 +162,7 @@ impl Weigher<'_> {
         let mut prefixes =
             Walk::new(&setting, question, &self.breaks, &mut self.workers[0]).start(Mass::one(exactly));
         let mut barren = 0;
-        while !prefixes.is_empty() && limits.ending().is_none() {
+        while !prefixes.is_empty() && !limits.are_reached() {
             let gives_up = barren >= BARREN_LENGTHS || barren > 0 && prefixes.len() >= BARREN_PREFIXES;
             let merged_below = if gives_up { 0 } else { cost_of_nth(&prefixes, room) };
             let runs: Vec<_> = prefixes.chunks(if gives_up { 1 } else { RUN }).collect();
@@ -174,9 +174,14 @@ impl Weigher<'_> {
                 || Ok(()),
                 |worker, run| {
                     let mut walk = Walk::new(&setting, question, &self.breaks, worker);
-                    run.iter().try_for_each(|prefix| walk.extend(prefix, prefix.merged_cost() < merged_below))
+                    run.iter()
+                        .take_while(|_| limits.ending().is_none())
+                        .try_for_each(|prefix| walk.extend(prefix, prefix.merged_cost() < merged_below))
                 },
             )?;
+            if limits.are_reached() {
+                break;
+            }
             prefixes.clear();
             self.workers.iter_mut().for_each(|worker| prefixes.append(&mut worker.longer));
             let count = prefixes.len();
